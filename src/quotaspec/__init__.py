@@ -1,0 +1,1 @@
+"""The core of quotaspec: clusters, the API client, waiting and matching. It knows nothing of pytest."""

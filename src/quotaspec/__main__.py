@@ -1,0 +1,3 @@
+from quotaspec.cli.main import main
+
+raise SystemExit(main())
