@@ -1,0 +1,1 @@
+"""Where a cluster comes from: local binaries, k3s, or the user."""

@@ -1,0 +1,125 @@
+"""A control plane of real etcd, kube-apiserver and kube-controller-manager processes, on loopback."""
+
+import contextlib
+import json
+import secrets
+import socket
+import subprocess
+from pathlib import Path
+
+import trustme
+from packaging.version import Version
+
+from quotaspec import kubeconfig
+from quotaspec.clusters import packages
+from quotaspec.clusters.server import Server, log_tail
+from quotaspec.clusters.spec import Handle, Spec
+from quotaspec.errors import NoCluster
+
+LOOPBACK = "127.0.0.1"
+
+
+class LocalServer(Server):
+    """Its folder is private to the user, and etcd takes only clients that hold a key from there."""
+
+    def __init__(self, spec: Spec, folder: Path) -> None:
+        super().__init__(spec, folder)
+        self._programs = packages.control_plane(spec.release)
+        self._processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._release = Version(spec.release)
+
+    def start(self) -> Handle:
+        etcd_port, peer_port, api_port = _free_ports(3)
+        self._write_credentials(api_port)
+        self._start_etcd(etcd_port, peer_port)
+        self._start_api_server(etcd_port, api_port)
+        api = self.await_api()
+        # Defined before the controller manager starts, the kind is countable at once and not after 30 s.
+        self.define_gadgets(api)
+        self._start_controllers()
+        self.install_webhook(api, LOOPBACK, LOOPBACK)
+        self.await_controllers(api)
+        return Handle("local", str(self.kubeconfig), programs=str(self._programs))
+
+    def stop(self) -> None:
+        for process in self._processes.values():  # nothing is worth saving, and a graceful stop takes seconds
+            process.kill()
+        for process in self._processes.values():
+            process.wait()
+
+    def check_alive(self) -> None:
+        for name, process in self._processes.items():
+            if process.poll() is not None:
+                raise NoCluster(f"{name} exited with {process.returncode}. Its log ends:\n{self._log(name)}")
+
+    def log(self) -> str:
+        return "\n".join(f"{name}:\n{self._log(name)}" for name in self._processes)
+
+    def _log(self, name: str) -> str:
+        return log_tail((self.folder / f"{name}.log").read_text(errors="replace"))
+
+    def _write_credentials(self, api_port: int) -> None:
+        authority = trustme.CA()
+        authority.cert_pem.write_to_path(self.folder / "ca.pem")
+        certificate = authority.issue_cert(LOOPBACK, "localhost")
+        certificate.cert_chain_pems[0].write_to_path(self.folder / "cert.pem")
+        certificate.private_key_pem.write_to_path(self.folder / "key.pem")
+        trustme.CA().private_key_pem.write_to_path(self.folder / "accounts.pem")
+        token = secrets.token_urlsafe(32)
+        (self.folder / "tokens.csv").write_text(f"{token},quotaspec,quotaspec,system:masters\n")
+        (self.folder / "admission.json").write_text(json.dumps(self.spec.admission_config()))
+        cluster = {"server": f"https://{LOOPBACK}:{api_port}", "certificate-authority": str(self.folder / "ca.pem")}
+        kubeconfig.write(self.kubeconfig, cluster, {"token": token})
+
+    def _start_etcd(self, port: int, peer_port: int) -> None:
+        url, peer_url = f"https://{LOOPBACK}:{port}", f"https://{LOOPBACK}:{peer_port}"
+        flags = ["data-dir=etcd", "unsafe-no-fsync", f"listen-client-urls={url}", f"advertise-client-urls={url}"]
+        flags += [f"listen-peer-urls={peer_url}", f"initial-advertise-peer-urls={peer_url}"]
+        flags += [f"initial-cluster=default={peer_url}"]
+        flags += ["heartbeat-interval=10", "election-timeout=50"]  # a lone member waits this out before it leads
+        for side in ("", "peer-"):
+            flags += [f"{side}cert-file=cert.pem", f"{side}key-file=key.pem", f"{side}trusted-ca-file=ca.pem"]
+            flags += [f"{side}client-cert-auth"]
+        self._spawn("etcd", flags)
+        # If its first connection fails, the API server waits a second before the next.
+        self.await_ready("etcd", lambda: _listening(port))
+
+    def _start_api_server(self, etcd_port: int, port: int) -> None:
+        flags = [
+            f"etcd-servers=https://{LOOPBACK}:{etcd_port}",
+            *("etcd-cafile=ca.pem", "etcd-certfile=cert.pem", "etcd-keyfile=key.pem"),
+            *(f"bind-address={LOOPBACK}", f"advertise-address={LOOPBACK}", f"secure-port={port}"),
+            *("tls-cert-file=cert.pem", "tls-private-key-file=key.pem", "cert-dir=."),
+            *("token-auth-file=tokens.csv", "anonymous-auth=false", "authorization-mode=RBAC"),
+            *("service-cluster-ip-range=10.96.0.0/16", "endpoint-reconciler-type=none"),
+            "service-account-key-file=accounts.pem",
+        ]
+        if self._release < Version("1.20"):
+            flags += ["insecure-port=0"]
+        else:
+            flags += ["service-account-signing-key-file=accounts.pem", "service-account-issuer=https://localhost"]
+        self._spawn("kube-apiserver", flags + self.spec.api_server_flags("admission.json"))
+
+    def _start_controllers(self) -> None:
+        flags = [f"kubeconfig={self.kubeconfig}", "leader-elect=false", "secure-port=0", "root-ca-file=ca.pem"]
+        flags += ["service-account-private-key-file=accounts.pem", "flex-volume-plugin-dir=plugins"]
+        flags += ["port=0"] if self._release < Version("1.22") else []
+        self._spawn("kube-controller-manager", flags + self.spec.controller_flags())
+
+    def _spawn(self, name: str, flags: list[str]) -> None:
+        with (self.folder / f"{name}.log").open("wb") as log:
+            command = [str(self._programs / name), *(f"--{flag}" for flag in flags)]
+            # No inherited environment: etcd reads ETCD_* as flags. Rarer collections trade memory for a faster start.
+            self._processes[name] = subprocess.Popen(
+                command, cwd=self.folder, env={"GOGC": "200"}, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+
+
+def _free_ports(count: int) -> list[int]:
+    with contextlib.ExitStack() as stack:
+        return [stack.enter_context(socket.create_server((LOOPBACK, 0))).getsockname()[1] for _ in range(count)]
+
+
+def _listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((LOOPBACK, port)) == 0

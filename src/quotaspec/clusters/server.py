@@ -1,0 +1,74 @@
+"""What the throwaway clusters have in common: how they are seen to be ready, and what is added to them."""
+
+import abc
+from collections.abc import Callable
+from pathlib import Path
+
+import yaml
+
+from quotaspec.api import Api
+from quotaspec.clusters import webhook
+from quotaspec.clusters.faults import FAULTS
+from quotaspec.clusters.spec import Handle, Spec
+from quotaspec.errors import NoCluster
+from quotaspec.patience import attempts
+
+START_SECONDS = 180
+GADGETS = Path(__file__).with_name("gadgets.yaml")
+
+
+class Server(abc.ABC):
+    def __init__(self, spec: Spec, folder: Path) -> None:
+        self.spec = spec
+        self.folder = folder
+        self.kubeconfig = folder / "kubeconfig"
+
+    @abc.abstractmethod
+    def start(self) -> Handle: ...
+
+    @abc.abstractmethod
+    def stop(self) -> None:
+        """End whatever was started, also after a start that failed."""
+
+    @abc.abstractmethod
+    def check_alive(self) -> None:
+        """Raise NoCluster, with the end of the log, if a part has exited."""
+
+    @abc.abstractmethod
+    def log(self) -> str: ...
+
+    def await_ready(self, what: str, ready: Callable[[], bool]) -> None:
+        for _ in attempts(START_SECONDS, longest_pause=0.02):
+            self.check_alive()
+            if ready():
+                return
+        raise NoCluster(f"{what} was not ready in {START_SECONDS} s. The log ends:\n{self.log()}")
+
+    def await_api(self) -> Api:
+        api = Api(self.kubeconfig)
+        self.await_ready("the API server", lambda: api.ping("/readyz")[0] == 200)
+        return api
+
+    def await_controllers(self, api: Api) -> None:
+        account = "/api/v1/namespaces/kube-system/serviceaccounts/default"
+        self.await_ready("the controller manager", lambda: api.ping(account)[0] == 200)
+
+    def define_gadgets(self, api: Api) -> None:
+        definition = yaml.safe_load(GADGETS.read_text())
+        api.request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", definition).require()
+        group = definition["spec"]["group"]
+        self.await_ready("the custom kind", lambda: group in api.ping("/apis")[1])
+        self.await_ready("the custom kind", lambda: '"gadgets"' in api.ping(f"/apis/{group}/v1")[1])
+
+    def install_webhook(self, api: Api, listen_on: str, called_as: str) -> None:
+        """Without the webhook, scenarios that need the override are skipped. A fault must not go missing so quietly."""
+        problem = webhook.install(api, listen_on, called_as, self.spec.fault)
+        if problem and self.spec.fault and FAULTS[self.spec.fault].resources:
+            raise NoCluster(f"the fault needs a webhook, which the cluster cannot reach: {problem}")
+
+
+def log_tail(text: str) -> str:
+    # After a bad flag the servers print their usage, which would push the error out of sight.
+    lines = text.splitlines()
+    errors = [line for line in lines[:-12] if line.lower().startswith(("error:", "invalid argument"))]
+    return "\n".join(f"  {line[:400]}" for line in [*errors[:2], *lines[-12:]])
