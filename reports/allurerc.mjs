@@ -1,0 +1,33 @@
+// Allure's configuration. html.py copies this into a scratch folder, and names the clusters in QUOTASPEC_ENVIRONMENTS.
+const names = JSON.parse(process.env.QUOTASPEC_ENVIRONMENTS);
+const category = (name, verdict, more = {}) => ({
+  name,
+  matchers: { labels: { verdict: new RegExp(`^(${verdict})$`) }, ...more },
+  groupBy: [],
+  groupByMessage: verdict === "skipped",
+  groupEnvironments: names.length > 1,
+  expand: verdict !== "skipped",
+});
+
+export default {
+  name: names.length === 1 ? `quotaspec on ${names[0]}` : `quotaspec on ${names.length} clusters`,
+  output: "report",
+  historyPath: "history.jsonl",
+  environments: Object.fromEntries(
+    (names.length > 1 ? names : []).map((name) => [
+      name.replace(/\W/g, "-"),
+      { name, matcher: ({ labels }) => labels.some((label) => label.name === "cluster" && label.value === name) },
+    ]),
+  ),
+  categories: {
+    rules: [
+      category("Regression, newly failing", "failed", { transitions: ["regressed"] }),
+      category("Regression", "failed"),
+      category("Broken environment", "broken"),
+      category("Known bug", "known-bug"),
+      category("Fixed here", "fixed"),
+      category("Missing capability", "skipped"),
+    ],
+  },
+  plugins: { awesome: { options: { singleFile: true, reportLanguage: "en", groupBy: ["epic", "feature"] } } },
+};

@@ -1,0 +1,42 @@
+"""What the cluster held when a scenario went wrong."""
+
+import contextlib
+
+import yaml
+
+from quotaspec.errors import QuotaspecError
+from quotaspec.fields import Json, dig, name_of
+from quotaspec.messages import columns
+from quotaspec.project import Project
+
+_EVENT_FIELDS = (("type",), ("reason",), ("involvedObject", "kind"), ("involvedObject", "name"), ("message",))
+_MOST_EVENTS = 100
+
+
+def gather(project: Project) -> dict[str, str]:
+    """Texts by title. A cluster that does not answer gives fewer."""
+    evidence = {}
+    if project.record.usage:
+        started = project.record.steps[0].started
+        rows = [
+            [f"{when - started:.3f}", name, ", ".join(f"{key}={value}" for key, value in used.items())]
+            for when, name, used in project.record.usage
+        ]
+        evidence["Usage over time"] = columns([["seconds", "quota", "used"], *rows])
+
+    def everything(resource: str) -> list[Json]:
+        paths = map(project.cluster.kinds[resource].path, project.namespaces)
+        return [item for path in paths for item in project.cluster.api.get(path)["items"]]
+
+    with contextlib.suppress(QuotaspecError):
+        policies = [
+            {kind: name_of(item), "spec": item.get("spec"), "status": item.get("status")}
+            for kind in ("ResourceQuota", "LimitRange")
+            for item in everything(kind)
+        ]
+        evidence["Policies"] = yaml.safe_dump(policies, sort_keys=False) if policies else "none"
+        events = [
+            [str(dig(event, *field) or "") for field in _EVENT_FIELDS] for event in everything("events")[-_MOST_EVENTS:]
+        ]
+        evidence["Events"] = columns([[field[-1] for field in _EVENT_FIELDS], *events]) if events else "none"
+    return evidence

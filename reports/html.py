@@ -1,0 +1,67 @@
+"""Rendering Allure results as one page that makes no network request."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from packaging.version import Version
+
+from quotaspec.clusters import packages
+from quotaspec.errors import Broken
+from quotaspec.reports.history import History, as_lines
+from quotaspec.reports.results import Summary
+
+ALLURE = "3.18.0"
+_OLDEST_NODE = Version("20.19")
+_ANALYTICS = re.compile(
+    r'<script async src="https://www\.googletagmanager\.com.*?</script>\s*<script>.*?</script>', re.S
+)
+POLICY = "default-src data: blob: 'unsafe-inline' 'unsafe-eval'"
+
+
+def render(results: Path, run: Summary, history: History) -> str:
+    """The page. This also adds the run to the history."""
+    if not any(results.glob("*-result.json")):  # Allure would make an empty report, and exit with 0
+        raise Broken(f"{results} holds no results")
+    node = _node()
+    environment = {**os.environ, "PATH": f"{node.parent}{os.pathsep}{os.environ.get('PATH', '')}"}
+
+    def install(folder: Path) -> None:
+        options = ["--ignore-scripts", "--no-audit", "--no-fund", f"--prefix={folder}"]
+        _call(["npm", "install", *options, f"allure@{ALLURE}"], folder, environment)
+
+    allure = packages.once(f"allure-{ALLURE}", install) / "node_modules/allure/cli.js"
+    names = list(dict.fromkeys(result.environment for result in run.scenarios))
+    with tempfile.TemporaryDirectory() as scratch_name:
+        scratch = Path(scratch_name)
+        shutil.copy(Path(__file__).with_name("allurerc.mjs"), scratch)
+        shutil.copytree(results, scratch / "results")  # Allure reads its argument as a pattern
+        (scratch / "history.jsonl").write_text(as_lines(history.before(run)))
+        environment["QUOTASPEC_ENVIRONMENTS"] = json.dumps(names)
+        _call([str(node), str(allure), "generate", "results"], scratch, environment)
+        page = (scratch / "report/index.html").read_text(encoding="utf-8")
+        history.record(run, json.loads((scratch / "history.jsonl").read_bytes().splitlines()[-1]))
+    policy = f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
+    return _ANALYTICS.sub("", page).replace("<head>", f"<head>\n{policy}", 1)
+
+
+def _node() -> Path:
+    found = shutil.which("node")
+    if found and shutil.which("npm"):
+        version = re.match(r"v([\d.]+)", subprocess.run([found, "--version"], capture_output=True, text=True).stdout)
+        if version and Version(version[1]) >= _OLDEST_NODE:
+            return Path(found)
+    return packages.install("node", ["nodejs=22"]) / "node"
+
+
+def _call(command: list[str], folder: Path, environment: dict[str, str]) -> None:
+    try:
+        subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=900, check=True)
+    except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
+        raise Broken(
+            f"{Path(command[0]).name} failed: {str(error.stderr or error.stdout or error).strip()[-800:]}"
+        ) from None

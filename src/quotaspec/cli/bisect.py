@@ -1,0 +1,76 @@
+"""quotaspec bisect: the releases between which a scenario's outcome changes, and the tags that say so."""
+
+import argparse
+import itertools
+
+from packaging.version import Version
+
+from quotaspec.cli.series import Series
+from quotaspec.clusters import packages
+from quotaspec.releases import minor
+from quotaspec.reports.terminal import printable
+
+Outcomes = dict[Version, bool]  # whether the scenario holds, on each release that could tell
+
+
+def bisect(options: argparse.Namespace) -> int:
+    series = Series(options)
+    outcomes: dict[str, Outcomes] = {f"{case.file}: {case.title}": {} for case in series.cases}
+    tried: set[Version] = set()
+    problems = []
+
+    def attempt(release: str) -> None:
+        run = series.run(release)
+        tried.add(Version(release))
+        problems.extend(f"{release}: {problem}" for problem in run.problems)
+        problems.extend(f"{release}: {result.name} broke: {result.message}" for result in run.having("broken"))
+        for result in run.scenarios:
+            tried.add(Version(result.kubernetes))
+            if result.holds is not None:
+                outcomes[result.name][Version(result.kubernetes)] = result.holds
+
+    # Every minor release is tried, since halving alone would miss a bug that comes and goes again.
+    for release in series.releases():
+        attempt(release)
+    available = packages.available_releases()
+    while between := _untried_between(outcomes, [each for each in available if each not in tried]):
+        attempt(str(between[len(between) // 2]))
+
+    for name, seen in outcomes.items():
+        print(printable("\n".join(["", name, *(f"  {line}" for line in describe(seen, available))])))
+    print(printable("\n".join(["", *problems])))
+    return 1 if problems else 0 if any(outcomes.values()) else 2
+
+
+def _changes(seen: Outcomes) -> list[tuple[Version, Version]]:
+    return [(old, new) for old, new in itertools.pairwise(sorted(seen)) if seen[old] != seen[new]]
+
+
+def _untried_between(outcomes: dict[str, Outcomes], untried: list[Version]) -> list[Version]:
+    gaps = ([each for each in untried if old < each < new] for seen in outcomes.values() for old, new in _changes(seen))
+    return next(filter(None, gaps), [])
+
+
+def describe(seen: Outcomes, available: list[Version]) -> list[str]:
+    if not seen:
+        return ["It was skipped or broke on every release."]
+    word = {True: "good", False: "bad"}
+    oldest, newest = min(seen), max(seen)
+    lines = [] if _changes(seen) else [f"{word[seen[oldest]]} on every release tried, from {oldest} to {newest}"]
+    bounds = [] if seen[oldest] else [minor(oldest)]
+    for old, new in _changes(seen):
+        same_minor = old.minor == new.minor
+        bounds.append(str(new) if same_minor else minor(new))
+        old_name, new_name = (str(old), str(new)) if same_minor else (minor(old), minor(new))
+        lines.append(f"{old_name} {word[seen[old]]}, {new_name} {word[seen[new]]} (tried {old} and {new})")
+        gap = [f"1.{number}" for number in range(old.minor + 1, new.minor)]
+        gap += [f"{minor(new)}.{patch}" for patch in range(old.micro + 1 if same_minor else 0, new.micro)]
+        silent = [name for name in gap if any(name in (str(each), minor(each)) for each in available)]
+        if absent := [name for name in gap if name not in silent]:
+            lines.append(f"  not available in between: {', '.join(absent)}")
+        if silent:
+            lines.append(f"  no verdict in between: {', '.join(silent)}")
+    ranges = [
+        f">={start}" + (f",<{end}" if end else "") for start, end in itertools.zip_longest(bounds[::2], bounds[1::2])
+    ]
+    return [*lines, f"tag: {' '.join(f'@broken-in:{each}' for each in ranges) or 'none needed'}"]

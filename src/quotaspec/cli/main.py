@@ -1,0 +1,77 @@
+"""The command line. Each command's module is imported only when it is used, which keeps --help quick."""
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+from pathlib import Path
+
+from quotaspec.errors import BadInput, QuotaspecError
+from quotaspec.options import OPTIONS, checked, supported_release
+
+_PATHS = "feature files or folders, or FILE:LINE for one scenario (default: the built-in suite)"
+_MANY_RUNS = ("tags", "slow", "jobs", "timeout", "cluster", "out")
+
+
+def _release_list(text: str) -> None:
+    for release in [] if text == "all" else text.split(","):
+        supported_release(release.strip())
+
+
+def parser() -> argparse.ArgumentParser:
+    root = argparse.ArgumentParser(
+        "quotaspec",
+        description="Run Gherkin scenarios about quotas and limits on real Kubernetes and OpenShift clusters.",
+        epilog="Exit status: 0 all as expected; 1 a scenario failed or broke; 2 bad usage or input; 3 no cluster.",
+    )
+    commands = root.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, module: str, purpose: str, *options: str, paths: str = "") -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
+        sub.set_defaults(command=name, module=module)
+        if paths:
+            sub.add_argument("paths", nargs=paths, metavar="PATH", help=_PATHS)
+        for option in options:
+            sub.add_argument(f"--{option}", **OPTIONS[option])
+        return sub
+
+    run = command("run", "run", "run scenarios on a cluster", *OPTIONS, paths="*")
+    run.add_argument("-v", "--verbose", action="store_true", help="print each verdict as it comes")
+    for sub in (
+        command("matrix", "matrix", "compare releases", *_MANY_RUNS, "fail-on", "no-html", paths="*"),
+        command("bisect", "bisect", "find the releases where an outcome changes", *_MANY_RUNS, paths="+"),
+        command("prove", "prove", "show that each scenario can fail", *_MANY_RUNS, paths="*"),
+    ):
+        releases = "such as 1.32,1.33,1.34 (default: all, one of each minor release)"
+        sub.add_argument("--kubernetes", metavar="RELEASES", type=checked(_release_list), default="all", help=releases)
+    command("lint", "run", "check feature files, with no cluster", paths="*")
+    steps = command("steps", "steps", "list the sentences, with an example of each")
+    steps.add_argument("word", nargs="?", default="", metavar="WORD", help="only those that mention this")
+    steps.add_argument("--markdown", action="store_true", help="as the reference page")
+    new = command("new", "new", "write a feature file to start from")
+    new.add_argument("name", metavar="NAME", help="its name or path, such as pod-limit or features/pod-limit")
+    report = command("report", "report", "render results, or merge those of several runs", "out", "no-html")
+    report.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="the --out folder of a run")
+    sweep = command("sweep", "sweep", "remove what killed runs left on a cluster", "kubeconfig", "context")
+    sweep.add_argument("--dry-run", action="store_true", help="only list it")
+    command("up", "up", "keep a local cluster running, and print the path of its kubeconfig", "kubernetes")
+    command("down", "up", "stop that cluster")
+    return root
+
+
+def main(arguments: list[str] | None = None) -> int:
+    options = parser().parse_args(arguments)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        status: int = getattr(importlib.import_module(f"quotaspec.cli.{options.module}"), options.command)(options)
+        sys.stdout.flush()
+    except QuotaspecError as error:
+        print(f"quotaspec: {error}", file=sys.stderr)
+        return 2 if isinstance(error, BadInput) else 3
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # quotaspec steps | head
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return status

@@ -1,0 +1,39 @@
+"""quotaspec run, and quotaspec lint, which is its first half."""
+
+import argparse
+
+import pytest
+
+from quotaspec.cli.session import Collected, call_pytest, targets
+from quotaspec.errors import BadInput
+from quotaspec.options import as_arguments, check_together
+
+_NOTHING = "no scenario was chosen: check the paths, lines and tags (@slow scenarios need --slow)"
+
+
+def run(options: argparse.Namespace) -> int:
+    check_together(options)
+    look = ["-v" if options.verbose else "-q", "--no-header", "--tb=no", "-rN", "--disable-warnings"]
+    workers = ["-p", "xdist.plugin"] if (options.jobs or 1) > 1 else []
+    status = call_pytest([*look, *workers, *as_arguments(options), *targets(options.paths)])
+    if status == pytest.ExitCode.NO_TESTS_COLLECTED:
+        raise BadInput(_NOTHING)
+    return 2 if status == pytest.ExitCode.USAGE_ERROR else status
+
+
+def lint(options: argparse.Namespace) -> int:
+    items = checked_items(options.paths, "--slow")
+    print(f"{len(items)} scenarios in {len({item.path for item in items})} files: no findings")
+    return 0
+
+
+def checked_items(paths: list[str], *arguments: str) -> list[pytest.Item]:
+    collected = Collected([*arguments, *targets(paths)])
+    if collected.findings:
+        from quotaspec.reports.terminal import printable
+
+        print(printable("\n".join(collected.findings)))
+        raise BadInput(f"{len(collected.findings)} file(s) must be mended")
+    if not collected.items:
+        raise BadInput(_NOTHING)
+    return collected.items

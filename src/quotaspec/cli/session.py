@@ -1,0 +1,66 @@
+"""Calling pytest for the command line, untouched by the user's pytest settings and other plugins."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from quotaspec import features
+from quotaspec.errors import BadInput
+
+_PLUGINS = ("pytest_bdd.plugin", "allure_pytest.plugin", "quotaspec.fixtures.plugin", "no:cacheprovider")
+
+
+def root() -> Path:
+    """The top of the user's project: conftest.py files are read from there down."""
+    here = Path.cwd()
+    marks = (".git", "pyproject.toml")
+    return next((folder for folder in (here, *here.parents) if any((folder / mark).exists() for mark in marks)), here)
+
+
+def targets(paths: list[str]) -> list[str]:
+    """pytest's arguments for the PATHs of a command."""
+    arguments, lines, whole = [], [], set()
+    for name in paths or [str(features.FOLDER)]:
+        match = None if Path(name).exists() else re.fullmatch(r"(.+):([0-9]+)", name)
+        path = features.locate(match[1] if match else name)
+        if not path.exists():
+            raise BadInput(f"there is no file or folder {name}")
+        if path.is_file() and path.suffix.lower() != ".feature":
+            raise BadInput(f"{name} is not a .feature file")
+        if re.search(r"\[|::", str(path.absolute())):
+            raise BadInput(f'pytest cannot take a path with "[" or "::" in it: rename {name}, or give its folder')
+        arguments.append(str(path.absolute()))
+        lines += [(features.display(path), match[2])] if match else []
+        whole |= set() if match else {features.display(path)}
+    return [*dict.fromkeys(arguments), *(f"--only={file}:{line}" for file, line in lines if file not in whole)]
+
+
+def call_pytest(arguments: list[str], *plugins: object) -> int:
+    os.environ.pop("PYTEST_ADDOPTS", None)
+    settings = ["-c", os.devnull, f"--rootdir={root()}", f"--confcutdir={root()}", "-o", "python_files=-"]
+    settings += ["--disable-plugin-autoload", *(word for plugin in _PLUGINS for word in ("-p", plugin))]
+    return int(pytest.main([*settings, *arguments], plugins=list(plugins)))
+
+
+class Collected:
+    """The scenarios of some files, and what is wrong with the files."""
+
+    def __init__(self, arguments: list[str]) -> None:
+        self.items: list[pytest.Item] = []
+        self.findings: list[str] = []
+        status = call_pytest(["--collect-only", "-p", "no:terminal", *arguments], self)
+        if status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED) and not self.findings:
+            raise BadInput("the files could not be collected")
+
+    def pytest_itemcollected(self, item: pytest.Item) -> None:
+        self.items.append(item)
+
+    def pytest_deselected(self, items: list[pytest.Item]) -> None:
+        left_out = set(items)
+        self.items = [item for item in self.items if item not in left_out]
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self.findings.append(report.longreprtext)

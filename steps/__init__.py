@@ -1,0 +1,25 @@
+"""The sentences. A team's own steps import what they need from here."""
+
+from quotaspec.answer import Answer
+from quotaspec.errors import BadInput, Broken, Mismatch, Missing
+from quotaspec.fields import Json
+from quotaspec.project import Project
+from quotaspec.steps.arguments import Amounts, Quantity, Text
+from quotaspec.steps.sentences import Reader, given, then, when
+
+__all__ = [
+    "Amounts",
+    "Answer",
+    "BadInput",
+    "Broken",
+    "Json",
+    "Mismatch",
+    "Missing",
+    "Project",
+    "Quantity",
+    "Reader",
+    "Text",
+    "given",
+    "then",
+    "when",
+]

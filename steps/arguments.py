@@ -1,0 +1,82 @@
+"""The types of the arguments that sentences share."""
+
+import re
+from typing import Annotated
+
+from quotaspec.errors import BadInput
+from quotaspec.fields import Json
+from quotaspec.manifests import check_quantities, read_fields, read_objects
+from quotaspec.quantity import quantity
+from quotaspec.steps.sentences import Reader
+
+AMOUNTS = r"[^\s=,]+=[^\s,]*(?:,\s*[^\s=,]+=[^\s,]*)*"
+_SPACED_KINDS = (
+    "config map|limit range|(?:replica|stateful|daemon) set|cron job|replication controller|image stream"
+    "|cluster quota|deployment config|service account|resource claim|(?:storage|priority|runtime) class"
+)
+_KIND_ALIASES = {"claim": "pvc", "project": "namespace", "quota": "quota", "cluster quota": "clusterquota"}
+
+
+def _quantity(text: str) -> str:
+    quantity(text)
+    return text
+
+
+def read_pairs(text: str) -> dict[str, str]:
+    """Pairs as kubectl takes them: key=value, separated by commas."""
+    pairs = [pair.strip().partition("=") for pair in text.split(",")]
+    if not all(key and equals for key, equals, _ in pairs):
+        raise BadInput(f'"{text}" is not key=value, or several of those with commas between')
+    if len({key for key, _, _ in pairs}) < len(pairs):
+        raise BadInput(f'"{text}" gives a key twice: remove one')
+    return {key: value for key, _, value in pairs}
+
+
+def read_amounts(text: str) -> dict[str, str]:
+    return {key: _quantity(value) for key, value in read_pairs(text).items()}
+
+
+def _text(text: str) -> str:
+    if not re.search(r"\w", text):
+        raise BadInput("the expected text has no words, so anything would match it: add some")
+    return text.replace('\\"', '"')
+
+
+def _seconds(text: str) -> float:
+    if not float(text):
+        raise BadInput("0 seconds would check nothing: give a time")
+    return float(text)
+
+
+def _checked_objects(text: str) -> list[Json]:
+    objects = read_objects(text)
+    for item in objects:
+        check_quantities(item, text)
+    return objects
+
+
+def _checked_fields(text: str) -> Json:
+    fields = read_fields(text)
+    check_quantities(fields, text)
+    return fields
+
+
+def choice(*words: str) -> Reader:
+    return Reader(str, "|".join(words))
+
+
+Text = Annotated[str, Reader(_text, r".*")]
+Quantity = Annotated[str, Reader(_quantity, r'[^\s"]+')]
+Seconds = Annotated[float, Reader(_seconds, r"[0-9]{1,5}(?:\.[0-9]+)?")]
+Amounts = Annotated[dict[str, str], Reader(read_amounts, AMOUNTS)]
+Labels = Annotated[dict[str, str], Reader(read_pairs)]
+KindName = Annotated[
+    str,
+    Reader(
+        lambda text: _KIND_ALIASES.get(text.lower().removesuffix("s"), text),
+        rf"(?i:(?:{_SPACED_KINDS})(?:e?s)?)|[\w.-]+",
+    ),
+]
+Fields = Annotated[Json, Reader(_checked_fields)]
+Objects = Annotated[list[Json], Reader(_checked_objects)]
+TrialObjects = Annotated[list[Json], Reader(read_objects)]  # a bad quantity may be what the scenario is about

@@ -1,0 +1,37 @@
+"""kubectl and oc. A command runs in the scenario's project with no shell, and cannot choose another project or user."""
+
+from typing import Annotated
+
+from quotaspec.commands import read_command, run
+from quotaspec.errors import Broken, Mismatch
+from quotaspec.messages import says
+from quotaspec.project import Project
+from quotaspec.steps.arguments import Text
+from quotaspec.steps.sentences import Reader, then, when
+
+
+def _expect(project: Project, text: str, *, succeeded: bool) -> None:
+    answer = project.outcome()
+    if answer.method != "RUN":
+        raise Broken("the last When step ran no command")
+    if answer.accepted != succeeded or not says(answer.message, text):
+        ending = "succeeded" if answer.accepted else "failed"
+        raise Mismatch(f"expected: {text}\nThe command {ending}, and printed:\n{answer.message}")
+
+
+@when('I run "{command}"')
+def run_command(project: Project, command: Annotated[list[str], Reader(read_command, ".+")]) -> None:
+    """Run kubectl or oc. A failure that is no refusal by the server makes the scenario broken."""
+    run(project, command)
+
+
+@then('the command prints "{text}"')
+def prints(project: Project, text: Text) -> None:
+    """It exited with 0, and its output contains the text. Runs of white space count as one space."""
+    _expect(project, text, succeeded=True)
+
+
+@then('the command fails with "{text}"')
+def fails(project: Project, text: Text) -> None:
+    """It exited with another status, and its output contains the text."""
+    _expect(project, text, succeeded=False)

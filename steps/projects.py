@@ -1,0 +1,43 @@
+"""Several projects, and who acts in them. Each scenario starts in a new project, which is called "main" here."""
+
+from quotaspec.errors import Broken
+from quotaspec.patience import attempts
+from quotaspec.podspec import manifest
+from quotaspec.project import Project
+from quotaspec.steps.arguments import Labels
+from quotaspec.steps.sentences import given, when
+
+
+@given('a project "{name}" labelled "{pairs}"')
+def labelled_project(project: Project, name: str, pairs: Labels) -> None:
+    """Make another project, and work in it from now on."""
+    project.create({"kind": "namespaces", "metadata": {"name": project.own(name), "labels": pairs}})
+    switch(project, name)
+
+
+@given('a project "{name}" annotated "{pairs}"')
+def annotated_project(project: Project, name: str, pairs: Labels) -> None:
+    """The same, with annotations."""
+    project.create({"kind": "namespaces", "metadata": {"name": project.own(name), "annotations": pairs}})
+    switch(project, name)
+
+
+@when('I work in project "{name}"')
+def switch(project: Project, name: str) -> None:
+    """Send later steps there."""
+    project.current = project.namespace_of(name)
+
+
+@given("I act as the project admin")
+def act_as_admin(project: Project) -> None:
+    """Send later When steps as a user who has only the admin role of this project. It needs impersonation."""
+    user, group = project.own("admin"), "rbac.authorization.k8s.io"
+    role = {"apiGroup": group, "kind": "ClusterRole", "name": "admin"}
+    subjects = [{"apiGroup": group, "kind": "User", "name": user}]
+    project.create(manifest(f"rolebindings.{group}", "quotaspec-admin", roleRef=role, subjects=subjects))
+    admin = project.api.acting_as(user)
+    for _ in attempts(project.timeout):  # authorization reads bindings from a cache
+        if project.cluster.permits("create", "pods", admin, project.current):
+            project.actor = admin
+            return
+    raise Broken("the admin role was bound, but does not let its holder create pods")

@@ -1,0 +1,87 @@
+"""Workloads. Their pods are like those above, and carry the label app=NAME."""
+
+from typing import Annotated
+
+from quotaspec.fields import Json, dig, name_of
+from quotaspec.podspec import manifest, pod_spec, template
+from quotaspec.project import Project
+from quotaspec.steps.arguments import KindName, choice
+from quotaspec.steps.sentences import creation, given, when
+from quotaspec.steps.traits import Traits, with_own_names
+
+_KINDS = {
+    "replication controller": "replicationcontrollers",
+    "replica set": "replicasets.apps",
+    "deployment": "deployments.apps",
+    "stateful set": "statefulsets.apps",
+    "job": "jobs.batch",
+}
+
+
+def _job_spec(name: str, pod: Json, count: int = 1) -> Json:
+    return {"parallelism": count, "template": template(name, {**pod, "restartPolicy": "Never"})}
+
+
+def _selecting(name: str, pod: Json) -> Json:
+    return {"selector": {"matchLabels": {"app": name}}, "template": template(name, pod)}
+
+
+@creation('a {workload} "{name}" of {n} pod(s) with {traits}')
+def workload(project: Project, workload: Annotated[str, choice(*_KINDS)], name: str, n: int, traits: Traits) -> None:
+    """WORKLOAD is replication controller, replica set, deployment, stateful set or job."""
+    pod = with_own_names(project, traits)
+    spec = {"replicas": n, **_selecting(name, pod)}
+    if workload == "job":
+        spec = _job_spec(name, pod, n)
+    elif workload == "replication controller":
+        spec["selector"] = {"app": name}
+    elif workload == "stateful set":
+        spec["serviceName"] = name
+    project.create(manifest(_KINDS[workload], name, spec=spec))
+
+
+@given('a cron job "{name}" on the schedule "{schedule}" that keeps no finished jobs')
+def cron_job(project: Project, name: str, schedule: str) -> None:
+    """A schedule such as "@every 1s" saves waiting for the next minute."""
+    job = {"spec": _job_spec(name, pod_spec())}
+    spec = {"schedule": schedule, "successfulJobsHistoryLimit": 0, "jobTemplate": job}
+    project.create(manifest("cronjobs.batch", name, spec=spec))
+
+
+@creation('a daemon set "{name}" on a node of its own')
+def daemon_set(project: Project, name: str) -> None:
+    """Also makes a Node object with no machine behind it, so it needs disruption."""
+    selector = {"quotaspec.io/node": project.namespace}
+    project.create({"kind": "nodes", "metadata": {"name": project.own(name), "labels": selector}})
+    pod = {**pod_spec(), "nodeSelector": selector, "tolerations": [{"operator": "Exists"}]}
+    project.create(manifest("daemonsets.apps", name, spec=_selecting(name, pod)))
+
+
+@when('I scale {kind} "{name}" to {n} pod(s)')
+def scale(project: Project, kind: KindName, name: str, n: int) -> None:
+    """Set its replicas."""
+    project.patch(kind, name, {"spec": {"replicas": n}})
+
+
+@when('I give {kind} "{name}" a new image')
+def new_image(project: Project, kind: KindName, name: str) -> None:
+    """Change the pod template, which starts a rollout."""
+    containers = [{"name": "app", "image": "example.invalid/next"}]
+    project.patch(kind, name, {"spec": {"template": {"spec": {"containers": containers}}}})
+
+
+@when('the next {kind} of "{owner}" is called "{alias}"')
+def name_next(project: Project, kind: KindName, owner: str, alias: str) -> None:
+    """Wait for a pod, job or replica set that a workload makes, and let later steps use this name for it."""
+    resource = project.cluster.kinds[kind].resource
+
+    def is_owner(reference: Json) -> bool:  # or its child, such as a deployment's replica set
+        return f"{reference['name']}-".startswith(f"{owner}-")
+
+    def unnamed(items: list[Json]) -> list[str]:
+        taken = {real for (each, _), real in project.aliases.items() if each == resource}
+        owned = [name_of(item) for item in items if any(map(is_owner, dig(item, "metadata", "ownerReferences") or ()))]
+        return sorted(name for name in owned if name not in taken and not name.endswith("-deploy"))
+
+    items = project.wait_for_all(kind, lambda items: None if unnamed(items) else f'"{owner}" made no further {kind}.')
+    project.aliases[resource, alias] = unnamed(items)[0]
