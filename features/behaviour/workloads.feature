@@ -1,0 +1,36 @@
+Feature: Workloads under a quota
+
+  @covers:I1
+  Scenario: A controller that wants 101 pods gets the 100 that the quota allows
+    Given a quota "q" of pods=100
+    When I create a replication controller "many" of 101 pods with no resources
+    Then quota "q" has used pods=100
+    And replication controller "many" has a Warning event "FailedCreate" containing "used: pods=100, limited: pods=100"
+    And the project holds 100 pods
+
+  Scenario: Scaling a workload up and down moves the usage
+    Given a quota "q" of pods=10, requests.cpu=1
+    And a deployment "web" of 1 pod with requests cpu=100m
+    When I scale deployment "web" to 3 pods
+    Then quota "q" has used pods=3, requests.cpu=300m
+    When I scale deployment "web" to 0 pods
+    Then quota "q" has used pods=0, requests.cpu=0
+
+  Scenario: Deleting a workload releases its pods
+    Given a quota "q" of pods=10
+    And a replica set "web" of 2 pods with no resources
+    Then quota "q" has used pods=2
+    When I delete replica set "web"
+    Then quota "q" has used pods=0
+
+  Scenario: A deployment is accepted when its replica set is not
+    Given a quota "q" of count/replicasets.apps=0
+    When I create a deployment "web" of 1 pod with no resources
+    Then the request is accepted
+    And deployment "web" has a Warning event "ReplicaSetCreateError" containing "exceeded quota: q"
+
+  @covers:OCP-10033
+  Scenario: A refusal that recurs is one event with a count
+    Given a quota "q" of pods=0
+    When I create a stateful set "db" of 1 pod with no resources
+    Then stateful set "db" has one Warning event "FailedCreate" that counts the repeats

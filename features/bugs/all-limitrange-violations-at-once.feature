@@ -1,0 +1,10 @@
+@bug:k8s-13701
+Feature: A pod is told of every limit that it breaks
+
+  Scenario: Too much CPU and too much memory are both named
+    Given a limit range "lr" with:
+      | type      | resource | max |
+      | Container | cpu      | 1   |
+      | Container | memory   | 1Gi |
+    When I create a pod "p" with limits cpu=2, memory=2Gi
+    Then the request is refused with "[maximum cpu usage per Container is 1, but limit is 2, maximum memory usage per Container is 1Gi, but limit is 2Gi]"

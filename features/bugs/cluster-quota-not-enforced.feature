@@ -1,0 +1,97 @@
+@smoke
+Feature: A quota that counts also refuses
+  From a Red Hat Bugzilla report of August 2016 against OpenShift 3.3.0.14, whose number is not known. An installer
+  had left the quota plugin out of the admission chain, so an 11th secret was created and usage read 11 of 10.
+
+  @needs:cluster-quota
+  Rule: OpenShift, with a ClusterResourceQuota
+
+    Background:
+      Given a project "qe" labelled "user=qe"
+      And a project "dev" labelled "user=dev"
+      And the project is filled up to 9 secrets
+      And a cluster quota "crq" on projects labelled "user=dev" with:
+        | resource | hard |
+        | pods     | 10   |
+        | services | 15   |
+        | secrets  | 10   |
+
+    Scenario: OpenShift: the 10th secret is created and the 11th is refused
+      When I create a secret "mysecret-1"
+      Then the request is accepted
+      When I create a secret "mysecret-2"
+      Then the request is refused with "secrets "mysecret-2" is forbidden: exceeded quota: ${namespace}-crq, requested: secrets=1, used: secrets=10, limited: secrets=10"
+      And secret "mysecret-2" does not exist
+      And cluster quota "crq" shows:
+        | resource | used | hard |
+        | pods     | 0    | 10   |
+        | services | 0    | 15   |
+        | secrets  | 10   | 10   |
+
+    Scenario: OpenShift: oc prints the refusal and fails
+      Given a secret "mysecret-1"
+      When I run "oc create secret generic mysecret-2"
+      Then the command fails with "exceeded quota: ${namespace}-crq, requested: secrets=1, used: secrets=10, limited: secrets=10"
+
+    Scenario: OpenShift: a second selected project shares the budget
+      Given a secret "mysecret-1"
+      And a project "dev2" labelled "user=dev"
+      When I create a secret "mysecret-2"
+      Then the request is refused with "exceeded quota: ${namespace}-crq, requested: secrets=1"
+      And cluster quota "crq" shows for project "dev":
+        | resource | used |
+        | secrets  | 10   |
+
+    Scenario: OpenShift: a project that is not selected is free
+      Given a secret "mysecret-1"
+      And I work in project "qe"
+      When I create a secret "mysecret-2"
+      Then the request is accepted
+      And the project does not see cluster quota "crq"
+
+    @needs:impersonation @covers:OCP-10291
+    Scenario: OpenShift: the project admin sees the applied quota and cannot exceed it
+      Given I act as the project admin
+      When I create a secret "mysecret-1"
+      Then the project sees cluster quota "crq" showing:
+        | resource | used | hard |
+        | secrets  | 10   | 10   |
+      When I create a secret "mysecret-2"
+      Then the request is refused with "exceeded quota: ${namespace}-crq"
+
+  Rule: Plain Kubernetes, with a ResourceQuota
+
+    Background:
+      Given the project is filled up to 9 secrets
+      And a quota "crq" with:
+        | resource | hard |
+        | pods     | 10   |
+        | services | 15   |
+        | secrets  | 10   |
+
+    Scenario: Kubernetes: the 10th secret is created and the 11th is refused
+      When I create a secret "mysecret-1"
+      Then the request is accepted
+      When I create a secret "mysecret-2"
+      Then the request is refused with "secrets "mysecret-2" is forbidden: exceeded quota: crq, requested: secrets=1, used: secrets=10, limited: secrets=10"
+      And secret "mysecret-2" does not exist
+      And quota "crq" shows:
+        | resource | used | hard |
+        | pods     | 0    | 10   |
+        | services | 0    | 15   |
+        | secrets  | 10   | 10   |
+
+    Scenario: Kubernetes: kubectl prints the refusal and fails
+      When I run "kubectl create secret generic mysecret-1"
+      Then the command prints "secret/mysecret-1 created"
+      When I run "kubectl create secret generic mysecret-2"
+      Then the command fails with "exceeded quota: crq, requested: secrets=1, used: secrets=10, limited: secrets=10"
+
+    Scenario: Kubernetes: another project is free
+      Given a secret "mysecret-1"
+      And a project "qe" labelled "user=qe"
+      When I create a secret "mysecret-2"
+      Then the request is accepted
+      When I work in project "main"
+      And I create a secret "mysecret-2"
+      Then the request is refused with "exceeded quota: crq"

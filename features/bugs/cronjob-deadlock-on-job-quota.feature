@@ -1,0 +1,14 @@
+@bug:k8s-119775 @bug:k8s-119776
+Feature: A cron job prunes finished jobs even when it cannot start the next
+  It gave up at the refusal, before pruning, so the quota was never freed.
+
+  # Up to 1.20 the controller looks at cron jobs only every 10 seconds.
+  @broken-in:>=1.21,<1.29 @timeout:25
+  Scenario: A finished job is removed while the job quota is full
+    Given a quota "q" of count/jobs.batch=1
+    And a cron job "w" on the schedule "@every 1s" that keeps no finished jobs
+    And the next job of "w" is called "first"
+    And the next pod of "w" is called "worker"
+    Then cron job "w" has a Warning event "FailedCreate" containing "exceeded quota: q"
+    When the node reports pod "worker" as Succeeded
+    Then job "first" does not exist

@@ -1,0 +1,11 @@
+@bug:k8s-67239 @bug:k8s-53777
+Feature: Custom resources can be counted
+
+  @needs:custom-kind @covers:K11 @covers:I18
+  Scenario: A second custom resource is refused, and deleting the first frees its place
+    Given a quota "q" of count/gadgets.quotaspec.example.com=1
+    And a gadget "one"
+    When I create a gadget "two"
+    Then the request is refused with "exceeded quota: q, requested: count/gadgets.quotaspec.example.com=1"
+    When I delete gadget "one"
+    Then quota "q" has used count/gadgets.quotaspec.example.com=0

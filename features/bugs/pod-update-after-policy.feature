@@ -1,0 +1,123 @@
+@smoke @bug:k8s-24351 @bug:k8s-24352 @bug:rhbz-1327532
+Feature: A pod that is older than a policy stays editable
+  In OpenShift 1.1.6, adding a limit range or a quota froze the pods that were already running: they took neither a
+  label nor a deadline. Part of that is back since Kubernetes 1.33.
+
+  Background:
+    Given a replication controller "database" of 1 pod with no resources
+    And the next pod of "database" is called "old"
+    And the node reports pod "old" as Running
+
+  Scenario: With no policy, the pod takes a label and a deadline
+    When I label pod "old" with "new=abc"
+    Then the request is accepted
+    When I set the deadline of pod "old" to 21600 seconds
+    Then the request is accepted
+
+  Rule: A limit range is added
+
+    Background:
+      Given a limit range "limits" with:
+        | type      | resource | min | max   | default |
+        | Pod       | cpu      | 10m | 500m  |         |
+        | Pod       | memory   | 5Mi | 750Mi |         |
+        | Container | cpu      | 10m | 500m  | 100m    |
+        | Container | memory   | 5Mi | 750Mi | 100Mi   |
+
+    Scenario: Under the limit range, the older pod takes a label
+      When I label pod "old" with "new=abc"
+      Then the request is accepted
+      And pod "old" has no resources
+
+    Scenario: Under the limit range, the older pod takes a deadline, and then a lower one
+      When I set the deadline of pod "old" to 21600 seconds
+      Then the request is accepted
+      When I set the deadline of pod "old" to 600 seconds
+      Then the request is accepted
+      And pod "old" has no resources
+
+    Scenario: Under the limit range and the quota, a new pod gets the defaults and takes both edits
+      Given a quota "quota" with:
+        | resource               | hard  |
+        | cpu                    | 1     |
+        | memory                 | 750Mi |
+        | pods                   | 10    |
+        | services               | 10    |
+        | replicationcontrollers | 10    |
+        | resourcequotas         | 1     |
+      When I scale replication controller "database" to 2 pods
+      And the next pod of "database" is called "new"
+      Then pod "new" has requests cpu=100m, memory=100Mi and limits cpu=100m, memory=100Mi
+      When I label pod "new" with "new=abc"
+      Then the request is accepted
+      When I set the deadline of pod "new" to 21600 seconds
+      Then the request is accepted
+
+    Scenario: Under the limit range, the workload stays editable
+      When I label replication controller "database" with "new=abc"
+      Then the request is accepted
+
+  Rule: The limit range is deleted, and a quota is added
+
+    Background:
+      Given a limit range "limits" with:
+        | type      | resource | min | max   | default |
+        | Pod       | cpu      | 10m | 500m  |         |
+        | Pod       | memory   | 5Mi | 750Mi |         |
+        | Container | cpu      | 10m | 500m  | 100m    |
+        | Container | memory   | 5Mi | 750Mi | 100Mi   |
+      And I delete limit range "limits"
+      And a quota "quota" with:
+        | resource               | hard  |
+        | cpu                    | 1     |
+        | memory                 | 750Mi |
+        | pods                   | 10    |
+        | services               | 10    |
+        | replicationcontrollers | 10    |
+        | resourcequotas         | 1     |
+
+    Scenario: Under the quota, the older pod takes a label
+      When I label pod "old" with "new=abc"
+      Then the request is accepted
+
+    @broken-in:>=1.33
+    Scenario: Under the quota, the older pod takes a deadline
+      When I set the deadline of pod "old" to 21600 seconds
+      Then the request is accepted
+
+    @since:1.27 @gate:InPlacePodVerticalScaling @broken-in:>=1.27,<1.32
+    Scenario: Under the quota and with in-place resize on, the older pod takes a label
+      When I label pod "old" with "new=abc"
+      Then the request is accepted
+
+    Scenario: Under the quota, the workload stays editable
+      When I label replication controller "database" with "new=abc"
+      Then the request is accepted
+
+    Scenario: Under the quota alone, a new pod must state its resources
+      When I scale replication controller "database" to 2 pods
+      Then replication controller "database" has a Warning event "FailedCreate" containing "must specify cpu,memory"
+      And the project holds 1 pod
+
+  Rule: The pod is outside the quota's reach, or stays where it is
+
+    Scenario: Under the quota, an older pod that has a deadline takes a lower one
+      Given I set the deadline of pod "old" to 21600 seconds
+      And a quota "quota" with:
+        | resource               | hard  |
+        | cpu                    | 1     |
+        | memory                 | 750Mi |
+        | pods                   | 10    |
+        | services               | 10    |
+        | replicationcontrollers | 10    |
+        | resourcequotas         | 1     |
+      When I set the deadline of pod "old" to 600 seconds
+      Then the request is accepted
+
+    Scenario: A quota scoped NotBestEffort ignores the older pod
+      Given a quota "quota" of cpu=1, memory=750Mi, pods=10 scoped to NotBestEffort
+      When I label pod "old" with "new=abc"
+      Then the request is accepted
+      When I set the deadline of pod "old" to 21600 seconds
+      Then the request is accepted
+      And quota "quota" has used pods=0

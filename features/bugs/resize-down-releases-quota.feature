@@ -1,0 +1,13 @@
+@bug:k8s-127132
+Feature: Shrinking a pod gives quota back
+  The freed CPU stayed charged until the next periodic recount.
+
+  @since:1.27 @gate:InPlacePodVerticalScaling @broken-in:>=1.27,<1.32
+  Scenario: A pod resized from 800m to 200m makes room for one of 500m
+    Given a quota "q" of requests.cpu=1
+    And a running pod "p" with requests cpu=800m
+    When I resize container "app" of pod "p" to requests cpu=200m
+    And the node reports pod "p" as Running
+    Then quota "q" has used requests.cpu=200m
+    When I create a pod "next" with requests cpu=500m
+    Then the request is accepted
