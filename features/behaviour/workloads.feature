@@ -5,7 +5,14 @@ Feature: Workloads under a quota
     Given a quota "q" of pods=100
     When I create a replication controller "many" of 101 pods with no resources
     Then quota "q" has used pods=100
-    And replication controller "many" has a Warning event "FailedCreate" containing "used: pods=100, limited: pods=100"
+    # Not an event: older releases spend all of an object's events on the pods that it did get.
+    And replication controller "many" has:
+      """
+      status:
+        replicas: 100
+        conditions:
+          - {type: ReplicaFailure, reason: FailedCreate}
+      """
     And the project holds 100 pods
 
   Scenario: Scaling a workload up and down moves the usage

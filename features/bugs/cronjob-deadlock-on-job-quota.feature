@@ -9,6 +9,9 @@ Feature: A cron job prunes finished jobs even when it cannot start the next
     And a cron job "w" on the schedule "@every 1s" that keeps no finished jobs
     And the next job of "w" is called "first"
     And the next pod of "w" is called "worker"
-    Then cron job "w" has a Warning event "FailedCreate" containing "exceeded quota: q"
+    # The next run falls due in this second.
+    Then quota "q" keeps showing for 1 second:
+      | resource         | used |
+      | count/jobs.batch | 1    |
     When the node reports pod "worker" as Succeeded
     Then job "first" does not exist

@@ -117,6 +117,8 @@ class Kinds:
             # An add-on that is down answers 503, and must not stop scenarios that have no use for it.
             absent = answer.status in (404, 503) and api_version != "v1"
             resources = [] if absent else answer.require()["resources"] or []
+            # Of two resources of one kind, such as templates and processedtemplates, the stored one is meant.
+            resources.sort(key=lambda entry: "list" not in (entry["verbs"] or ()))
             paths = [entry["name"].partition("/") for entry in resources]
             self._served[api_version] = [
                 Kind(

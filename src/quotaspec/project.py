@@ -21,6 +21,7 @@ from quotaspec.waiting import Check, named, wait
 Phase = Literal["given", "when", "then"]
 # Left alone, these would keep asking for the pods that they were refused.
 _RESTLESS = ("ReplicationController", "ReplicaSet", "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob")
+_AT_ONCE = {"propagationPolicy": "Background", "gracePeriodSeconds": "0"}
 
 
 class Project:
@@ -57,7 +58,7 @@ class Project:
                     mark = {"metadata": {"labels": {labels.KEPT: "true"}}}
                     self.cluster.api.request("PATCH", path, mark, repeatable=True)
                 elif not keep and self._must_go(kind):
-                    self.cluster.api.request("DELETE", path, query={"propagationPolicy": "Background"}, repeatable=True)
+                    self.cluster.api.request("DELETE", path, query=_AT_ONCE, repeatable=True)
         finally:
             self._disruption.release(force=True)
 
@@ -238,7 +239,8 @@ class Project:
     def _must_go(self, kind: Kind) -> bool:
         if self.cluster.handle.throwaway:
             return kind.kind in _RESTLESS or (not kind.namespaced and kind.kind != "Namespace")
-        return not kind.namespaced
+        # A pod on a node that does not exist would hold up its namespace for all of its grace period.
+        return not kind.namespaced or (kind.kind == "Pod" and self._disruption.is_locked)
 
     def _require_judged(self) -> None:
         if not self._judged:

@@ -19,22 +19,20 @@ def bisect(options: argparse.Namespace) -> int:
     tried: set[Version] = set()
     problems = []
 
-    def attempt(release: str) -> None:
-        run = series.run(release)
-        tried.add(Version(release))
-        problems.extend(f"{release}: {problem}" for problem in run.problems)
-        problems.extend(f"{release}: {result.name} broke: {result.message}" for result in run.having("broken"))
-        for result in run.scenarios:
-            tried.add(Version(result.kubernetes))
-            if result.holds is not None:
-                outcomes[result.name][Version(result.kubernetes)] = result.holds
+    def attempt(releases: list[str]) -> None:
+        for release, run in series.run_each(releases).items():
+            tried.add(Version(run.scenarios[0].kubernetes if run.scenarios else release))
+            problems.extend(f"{release}: {problem}" for problem in run.problems)
+            problems.extend(f"{release}: {result.name} broke: {result.message}" for result in run.having("broken"))
+            for result in run.scenarios:
+                if result.holds is not None:
+                    outcomes[result.name][Version(result.kubernetes)] = result.holds
 
     # Every minor release is tried, since halving alone would miss a bug that comes and goes again.
-    for release in series.releases():
-        attempt(release)
+    attempt(series.releases())
     available = packages.available_releases()
     while between := _untried_between(outcomes, [each for each in available if each not in tried]):
-        attempt(str(between[len(between) // 2]))
+        attempt([str(between[len(between) // 2])])
 
     for name, seen in outcomes.items():
         print(printable("\n".join(["", name, *(f"  {line}" for line in describe(seen, available))])))

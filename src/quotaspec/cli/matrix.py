@@ -7,6 +7,7 @@ from quotaspec.cli.series import Series
 
 
 def matrix(options: argparse.Namespace) -> int:
+    options.jobs = options.jobs or 4  # on old releases many known bugs wait out the timeout, and workers overlap that
     series = Series(options)
 
     from quotaspec.reports import pages, terminal
@@ -15,7 +16,7 @@ def matrix(options: argparse.Namespace) -> int:
 
     releases = series.releases()
     output = Output.claim(series.out)
-    runs = {release: series.run(release) for release in releases}
+    runs = series.run_each(releases)
     merged = merge(output, {series.folder(release): run for release, run in runs.items()})
     table = Matrix({run.scenarios[0].kubernetes if run.scenarios else release: run for release, run in runs.items()})
     unwell = [row for row in table.steady if row.mark(next(iter(row.results))) not in ("ok", "-")]

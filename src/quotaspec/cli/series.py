@@ -1,9 +1,11 @@
 """Several runs of the same scenarios, each in a process of its own, for matrix, bisect and prove."""
 
 import argparse
+import atexit
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from packaging.version import Version
@@ -19,6 +21,8 @@ from quotaspec.reports.results import Summary
 class Series:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
+        self._started: list[subprocess.Popen[str]] = []
+        atexit.register(self.stop)
         self.out = Path(options.out or DEFAULT_OUT).resolve()
         items = checked_items(options.paths, *as_arguments(options, "tags", "slow"))
         self.cases = [item.case for item in items]  # type: ignore[attr-defined]
@@ -32,21 +36,29 @@ class Series:
     def folder(self, kubernetes: str, fault: str | None = None) -> Path:
         return self.out / "runs" / "-".join(filter(None, [kubernetes, fault]))
 
+    def run_each(self, releases: list[str]) -> dict[str, Summary]:
+        """Two at a time, since a run spends much of its time waiting."""
+        with ThreadPoolExecutor(2) as pool:
+            try:
+                return dict(zip(releases, pool.map(self.run, releases), strict=True))
+            except KeyboardInterrupt:
+                pool.shutdown(wait=False, cancel_futures=True)
+                self.stop()
+                raise
+
+    def stop(self) -> None:
+        for run in self._started:
+            run.terminate()
+
     def run(self, kubernetes: str, paths: list[str] | None = None, fault: str | None = None) -> Summary:
         folder = self.folder(kubernetes, fault)
         command = [sys.executable, "-P", "-m", "quotaspec", "run", f"--out={folder}", "--no-html"]
         command += [f"--kubernetes={kubernetes}", f"--cluster={self.options.cluster or 'local'}"]
         command += as_arguments(self.options, "tags", "slow", "jobs", "timeout") + [f"--fault={fault}"] * bool(fault)
         started = time.time()
-        with subprocess.Popen(
-            [*command, "--", *(paths or self.options.paths)], stdout=subprocess.PIPE, text=True
-        ) as run:
-            try:
-                printed = run.communicate()[0]
-            except KeyboardInterrupt:
-                run.terminate()
-                run.communicate()
-                raise
+        run = subprocess.Popen([*command, "--", *(paths or self.options.paths)], stdout=subprocess.PIPE, text=True)
+        self._started.append(run)
+        printed = run.communicate()[0]
         try:
             if (folder / "summary.json").stat().st_mtime < started - 1:
                 raise BadInput("the summary is an earlier run's")

@@ -10,10 +10,10 @@ import yaml
 from docker.errors import DockerException, ImageNotFound
 from packaging.version import Version
 from testcontainers.community.k3s import K3SContainer
+from testcontainers.core import utils
 from testcontainers.core.config import ConnectionMode, testcontainers_config
 from testcontainers.core.container import DockerContainer
 from testcontainers.core.docker_client import DockerClient
-from testcontainers.core.utils import inside_container
 
 from quotaspec import kubeconfig
 from quotaspec.clusters.server import Server, log_tail
@@ -81,7 +81,7 @@ class _Container(K3SContainer):  # type: ignore[misc]
         self.with_tmpfs_mount("/run").with_tmpfs_mount("/var/run")
         self.with_copy_into_container(json.dumps(spec.admission_config()).encode(), ADMISSION_CONFIG)
         engine = self.get_docker_client()
-        self.published = engine.get_connection_mode() is ConnectionMode.docker_host and not _beside_us(engine)
+        self.published = not _beside_us(engine)
         if self.published:
             # An engine on another machine, such as a docker:dind service, could not be reached on its loopback.
             self.ports[str(PORT)] = ("127.0.0.1", None) if engine.host() in _ON_THIS_MACHINE else None
@@ -92,7 +92,9 @@ class _Container(K3SContainer):  # type: ignore[misc]
 
 def _beside_us(engine: DockerClient) -> bool:
     """Whether we run in a container of the same engine, and so reach others by their own addresses."""
-    return engine.client.api.base_url.startswith("http+docker://localhost") and inside_container()
+    if mode := testcontainers_config.connection_mode_override:
+        return mode is not ConnectionMode.docker_host
+    return bool(engine.client.api.base_url.startswith("http+docker://localhost") and utils.inside_container())
 
 
 class K3sServer(Server):

@@ -120,9 +120,10 @@ def kept() -> Keeper:
 
 
 def existing(path: Path, context: str | None) -> Handle:
-    """A cluster that the user names. Only that of `quotaspec up` is known to have no tenants."""
+    """A cluster that the user names. Only one of ours, such as that of `quotaspec up`, is known to have no tenants."""
     if not path.is_file():
         raise BadInput(f"--kubeconfig: there is no file {path}")
-    if path.resolve() == (kept().folder / "kubeconfig").resolve() and kept().alive():
-        return kept().handle()
+    keeper = Keeper(path.resolve().parent)
+    if path.resolve().name == "kubeconfig" and keeper.alive():
+        return keeper.handle()
     return Handle("existing", str(path.absolute()), context)
