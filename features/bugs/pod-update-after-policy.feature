@@ -102,7 +102,7 @@ Feature: A pod that is older than a policy stays editable
   Rule: The pod is outside the quota's reach, or stays where it is
 
     Scenario: Under the quota, an older pod that has a deadline takes a lower one
-      Given I set the deadline of pod "old" to 21600 seconds
+      Given a running pod "timed" with a deadline of 21600 seconds
       And a quota "quota" with:
         | resource               | hard  |
         | cpu                    | 1     |
@@ -111,7 +111,7 @@ Feature: A pod that is older than a policy stays editable
         | services               | 10    |
         | replicationcontrollers | 10    |
         | resourcequotas         | 1     |
-      When I set the deadline of pod "old" to 600 seconds
+      When I set the deadline of pod "timed" to 600 seconds
       Then the request is accepted
 
     Scenario: A quota scoped NotBestEffort ignores the older pod

@@ -107,6 +107,7 @@ class Api:
         try:
             response = self._open("GET", path, None, "application/json", _left(deadline), preload=False)
         except HTTPError:
+            self._require_alive()
             return
         try:
             if response.status != 200:

@@ -1,5 +1,6 @@
 """Reading the text, YAML and JSON that users write."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from quotaspec.quantity import QUANTITY_MAPS, quantity
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 100
 MAX_VALUES = 200_000
+_TOO_DEEP = f"the YAML is nested more than {MAX_DEPTH} deep: flatten it"
 
 _SERVER_METADATA = ("uid", "resourceVersion", "creationTimestamp", "generation", "selfLink", "managedFields")
 _SERVER_SPEC = {"Service": ("clusterIP", "clusterIPs"), "Pod": ("nodeName",), "PersistentVolumeClaim": ("volumeName",)}
@@ -102,11 +104,15 @@ def _is_list(document: Json) -> bool:
 
 
 def _documents(text: str) -> list[Json]:
+    if not re.search(r"^\t* +\S", text, re.MULTILINE):  # tabs alone are unambiguous, though YAML forbids them
+        text = re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), text, flags=re.MULTILINE)
     try:
         _check_size(text)
         documents = [document for document in yaml.load_all(text, _Loader) if document is not None]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 0
+        if "nesting depth" in str(error.problem):
+            raise BadInput(_TOO_DEEP, line) from None
         tabs = "\t" in "".join(text.splitlines()[line - 1 : line])
         mend = "indent YAML with spaces, not tabs" if tabs else "check the indentation and the quotes"
         raise BadInput(f"bad YAML, {error.problem}: {mend}", line) from None
@@ -141,7 +147,7 @@ def _check_size(text: str) -> None:
             total += values
             deepest[-1] = max(deepest[-1], len(open_nodes) + height)
         if deepest[-1] > MAX_DEPTH:
-            raise BadInput(f"the YAML is nested more than {MAX_DEPTH} deep: flatten it", event.start_mark.line + 1)
+            raise BadInput(_TOO_DEEP, event.start_mark.line + 1)
         if total > MAX_VALUES:
             message = f"the YAML expands to more than {MAX_VALUES:,} values: use fewer aliases"
             raise BadInput(message, event.start_mark.line + 1)

@@ -35,44 +35,53 @@ def once(name: str, make: Callable[[Path], object]) -> Path:
     return folder
 
 
-def install(name: str, specs: list[str]) -> Path:
-    """The bin folder of an environment with these packages."""
+def install(name: str, specs: list[str], server: Any = None) -> Path:
+    """The bin folder of an environment with these packages, and with the record of a kubernetes-server."""
 
     async def fill(folder: Path) -> None:
         import rattler
 
-        gateway = rattler.Gateway(cache_dir=cache() / "index")
-        records = await rattler.solve(CHANNELS, specs, gateway, virtual_packages=rattler.VirtualPackage.detect())
+        # The servers work without kubernetes-node, which is large, and which some releases lack.
+        needs = [need for need in server.depends if not need.startswith("kubernetes-")] if server else []
+        records = await rattler.solve(
+            CHANNELS, specs + needs, _gateway(), virtual_packages=rattler.VirtualPackage.detect()
+        )
+        records += [server] if server else []
         await rattler.install(records, folder, cache_dir=cache() / "packages", show_progress=True)
 
     return once(name, lambda folder: _online(fill(folder), f"install {name}")) / "bin"
 
 
 def control_plane(release: str) -> Path:
-    version = Version(release)
-    wanted = f"=={release}" if len(version.release) == 3 else f"={release}"
     name = f"kubernetes-{release}"
-    if not (cache() / name / ".complete").exists():
-        there = available_releases()
-        if not any(release in (str(each), minor(each)) for each in there):
-            raise NoCluster(f"conda-forge has no Kubernetes {release} for this machine. It has: {_list(there)}")
-    return install(name, [f"kubernetes-server{wanted}", f"kubernetes-client={minor(version)}", "etcd>=3.4"])
+    if (cache() / name / ".complete").exists():
+        return cache() / name / "bin"
+    servers = _servers()
+    matching = [version for version in servers if release in (str(version), minor(version))]
+    if not matching:
+        there = ", ".join(map(str, servers)) or "none"
+        raise NoCluster(f"conda-forge has no Kubernetes {release} for this machine. It has: {there}")
+    return install(name, [f"kubernetes-client={minor(matching[-1])}", "etcd>=3.4"], servers[matching[-1]])
 
 
 def available_releases() -> list[Version]:
-    async def query() -> list[Version]:
-        import rattler
-
-        gateway = rattler.Gateway(cache_dir=cache() / "index")
-        found = await gateway.query(CHANNELS, [rattler.Subdir.current()], ["kubernetes-server"], recursive=False)
-        return sorted({Version(str(record.version)) for records in found for record in records})
-
-    versions = _online(query(), "list the Kubernetes releases")
-    return [version for version in versions if version >= OLDEST and not version.is_prerelease]
+    return list(_servers())
 
 
-def _list(versions: list[Version]) -> str:
-    return ", ".join(map(str, versions)) or "none"
+def _servers() -> dict[Version, Any]:
+    """The newest build of each release, oldest release first."""
+    import rattler
+
+    query = _gateway().query(CHANNELS, [rattler.Subdir.current()], ["kubernetes-server"], recursive=False)
+    records = [record for found in _online(query, "list the Kubernetes releases") for record in found]
+    builds = {Version(str(each.version)): each for each in sorted(records, key=lambda each: each.build_number)}
+    return {version: builds[version] for version in sorted(builds) if version >= OLDEST and not version.is_prerelease}
+
+
+def _gateway() -> Any:
+    import rattler
+
+    return rattler.Gateway(cache_dir=cache() / "index")
 
 
 def _online(work: Coroutine[Any, Any, T], purpose: str) -> T:

@@ -124,6 +124,6 @@ def existing(path: Path, context: str | None) -> Handle:
     if not path.is_file():
         raise BadInput(f"--kubeconfig: there is no file {path}")
     keeper = Keeper(path.resolve().parent)
-    if path.resolve().name == "kubeconfig" and keeper.alive():
+    if path.resolve().name == "kubeconfig" and not context and keeper.alive():
         return keeper.handle()
     return Handle("existing", str(path.absolute()), context)
