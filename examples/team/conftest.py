@@ -1,0 +1,1 @@
+pytest_plugins = ["quotaspec.fixtures.plugin", "team_steps"]
