@@ -1,0 +1,111 @@
+name: nightly
+
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+# One night at a time, so that each starts from the last one's history.
+concurrency: nightly
+
+jobs:
+  throwaway:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        cluster: [k3s, local]
+        kubernetes: ["1.32", "1.33", "1.34"]
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install .
+      - run: quotaspec run --cluster "$CLUSTER" --kubernetes "$RELEASE" --slow --jobs 2 --no-html --out results
+        env:
+          CLUSTER: ${{ matrix.cluster }}
+          RELEASE: ${{ matrix.kubernetes }}
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: results-${{ matrix.cluster }}-${{ matrix.kubernetes }}
+          path: results
+          overwrite: true
+
+  existing:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    env:
+      CONFIGURED: ${{ secrets.QUOTASPEC_KUBECONFIG != '' }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install .
+      - name: Run on the cluster of the secret QUOTASPEC_KUBECONFIG
+        if: env.CONFIGURED == 'true'
+        env:
+          CONTENT: ${{ secrets.QUOTASPEC_KUBECONFIG }}
+        run: |
+          (umask 077 && printf '%s' "$CONTENT" > "$RUNNER_TEMP/config")
+          quotaspec run --kubeconfig "$RUNNER_TEMP/config" --jobs 4 --no-html --out results
+      - name: Remove what a cancelled run left
+        if: always() && env.CONFIGURED == 'true'
+        run: quotaspec sweep --kubeconfig "$RUNNER_TEMP/config"
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() && env.CONFIGURED == 'true' }}
+        with:
+          name: results-existing
+          path: results
+          overwrite: true
+
+  report:
+    needs: [throwaway, existing]
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install .
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: results-*
+          path: results
+      - uses: actions/cache/restore@v4
+        with:
+          path: report/history.jsonl
+          key: history-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: history-
+      - run: quotaspec report results/* --out report
+      - name: Write the job summary
+        if: ${{ !cancelled() }}
+        run: cat report/summary.md >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/cache/save@v4
+        with:
+          path: report/history.jsonl
+          key: history-${{ github.run_id }}-${{ github.run_attempt }}
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: report
+          path: |
+            report/index.html
+            report/summary.json
+            report/junit.xml
+            report/history.jsonl
+          overwrite: true
