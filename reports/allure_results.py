@@ -23,7 +23,7 @@ from quotaspec.fixtures.cases import Case, step_text
 from quotaspec.record import Record, StepRecord
 from quotaspec.redaction import MASK
 from quotaspec.reports.output import PREFIX, RESULTS
-from quotaspec.reports.results import Result
+from quotaspec.reports.results import STOPPED, Result
 from quotaspec.reports.terminal import printable
 
 _STATUSES = {"known-bug": "skipped", "fixed": "passed"}
@@ -63,7 +63,7 @@ class AllureResults:
         labels |= {"verdict": result.verdict, "cluster": result.environment, "file": f"{case.file}:{case.line}"}
         heading = {"known-bug": f"Known bug. {result.step}\n\n", "skipped": "", "fixed": ""}
         message = heading.get(result.verdict, f"{result.step}\n\n").lstrip() + result.message
-        if result.verdict in ("failed", "broken", "known-bug"):
+        if result.verdict in STOPPED:
             evidence = {"Rerun": result.rerun, **evidence}
         self._fields = {
             "name": printable(case.title),

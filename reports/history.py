@@ -14,7 +14,9 @@ class History:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._nights: list[Json] = []
-        for number, line in enumerate(path.read_bytes().splitlines() if path.exists() else [], 1):
+        lines = path.read_bytes().splitlines(keepends=True) if path.exists() else []
+        self._older = lines[: -2 * NIGHTS_SHOWN]  # kept as they are, unread
+        for number, line in enumerate(lines[len(self._older) :], len(self._older) + 1):
             try:
                 night = json.loads(line)
                 self._nights.append({**night, "timestamp": night["timestamp"]})
@@ -40,7 +42,7 @@ class History:
         others = [each for each in self._nights[place:] if not _shares_a_run(each, run)]
         self._nights[place:] = [{**night, **first_rendered, "quotaspec": note}, *others]
         part = self._path.with_suffix(".part")
-        part.write_text(as_lines(self._nights))
+        part.write_bytes(b"".join(self._older) + as_lines(self._nights).encode())
         part.replace(self._path)
 
     def _place(self, run: Summary) -> int:

@@ -14,6 +14,7 @@ FORMAT = 1
 Verdict = Literal["failed", "broken", "known-bug", "fixed", "skipped", "passed"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 WRONG = ("failed", "broken")
+STOPPED = (*WRONG, "known-bug")  # at a step, with a cause to look into
 
 
 @dataclass(frozen=True)

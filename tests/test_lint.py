@@ -54,6 +54,7 @@ MISTAKES = {
     "wrong keyword": (scenario("When the request is accepted«", THEN), "goes after Then"),
     "debugger": (scenario("Given trace«", THEN), "no such sentence"),
     "curly quotes": (scenario("When I create a secret \u201cs\u201d«", THEN), "LEFT DOUBLE QUOTATION MARK"),
+    "colour codes": (scenario(WHEN, "\x1b[32m" + THEN + "«"), "control character"),
     "variable": (scenario('When I create a secret "${NAMESPACE}"«', THEN), "write ${namespace}"),
     "bad yaml": (scenario("When I create:", '"""', "kind: Pod", "a: b: c«", '"""', THEN), "bad YAML"),
     "no kind": (scenario("When I create:«", '"""', "apiVersion: v1", '"""', THEN), "has no kind"),

@@ -68,6 +68,7 @@ FORMS = {
     "other case": CLEAN.replace("resource", "Resource").replace("hard", "HARD").replace("kind: Pod", "kind: pod"),
     "other order": CLEAN.replace("resource | used", "used | resource").replace("pods     | USED", "USED | pods"),
     "odd spaces": CLEAN.replace("a quota", "a  quota").replace("is accepted", "is\u00a0accepted"),
+    "from a web page": CLEAN.replace("  ", "\u00a0 ").replace(": ", ":\u00a0").replace("Then ", "Then\u00a0"),
     "exported": with_yaml(EXPORTED),
     "yaml in tabs": with_yaml(EXPORTED.replace("  ", "\t")),
     "json": with_yaml(json.dumps(POD, indent="\t")),

@@ -1,6 +1,7 @@
 """A real API server behind a proxy that spoils requests: verdicts stay right, and no write is sent twice."""
 
 import collections
+import json
 import re
 
 import pytest
@@ -57,6 +58,13 @@ def test_throttling_conflicts_expired_watches_and_dropped_reads_change_no_verdic
     assert done.verdicts == {"right": "passed", "wrong": "failed"}
     assert spoilt == {"429", "410", "cut", "drop", "503", "409"}
     assert set(done.writes.values()) == {1}
+
+
+def test_a_client_certificate_is_presented_in_the_named_context(cli, shared_keeper, kubeconfig):
+    path = cli.folder / "config"
+    with spoiling_proxy(shared_keeper.folder / "kubeconfig", path, lambda *request: None, client_certificate=True):
+        path.write_text(json.dumps({**json.loads(path.read_text()), "current-context": "another"}))
+        assert cli.run({"a": CYCLE}, "--kubeconfig", path, "--context", "quotaspec").verdicts == {"a": "passed"}
 
 
 def test_a_stalled_watch_does_not_fail_a_scenario(behind):

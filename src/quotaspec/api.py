@@ -30,7 +30,7 @@ class Api:
 
         self._configuration, self._acting_as = kubeconfig.load(path, context)
         self._new_pool: Callable[[], urllib3.PoolManager] = lambda: RESTClientObject(self._configuration).pool_manager
-        self._pool = self._new_pool()
+        self._pool: urllib3.PoolManager = self._new_pool()
         self._host: str = self._configuration.host.rstrip("/")
         self._record: Callable[[Answer], None] = lambda answer: None
         self.redactor = Redactor()
@@ -152,7 +152,7 @@ class Api:
         if token := self._configuration.get_api_key_with_prefix("BearerToken"):
             headers["Authorization"] = token
             self.redactor.remember(token.partition(" ")[2])
-        return self._pool.urlopen(
+        response: urllib3.BaseHTTPResponse = self._pool.urlopen(
             method,
             self._host + path,
             body=None if body is None else json.dumps(body),
@@ -162,6 +162,7 @@ class Api:
             redirect=False,
             preload_content=preload,
         )
+        return response
 
 
 def _left(deadline: float) -> float:

@@ -63,7 +63,7 @@ def _no_default_class(cluster: Cluster) -> str | None:
 
 
 def _bare_projects(cluster: Cluster) -> str | None:
-    extras = []
+    extras: list[str] = []
     for resource in ("secrets", "configmaps"):
         cluster.await_furniture(cluster.canary_namespace, resource)
         extras += map(name_of, cluster.api.get(cluster.kinds[resource].path(cluster.canary_namespace))["items"])

@@ -61,10 +61,12 @@ def _list_differences(expected: list[Any], seen: list[Any], path: tuple[str, ...
         return False
 
     unplaced = [want for want in range(len(expected)) if not place(want, set())]
-    found = []
+    found: list[Difference] = []
     for want in unplaced:
         free = [gap for at, gap in enumerate(gaps[want]) if at not in taken]
-        found += min(free, key=len) if free else [Difference(".".join(path), _show(expected[want]), "(no such item)")]
+        none_left = [Difference(".".join(path), _show(expected[want]), "(no such item)")]
+        nearest = min(free or [none_left], key=len)
+        found += nearest
     return found
 
 

@@ -13,10 +13,13 @@ from quotaspec.quantity import QUANTITY_MAPS, quantity
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 100
 MAX_VALUES = 200_000
+_TOO_LARGE = f"the YAML expands to more than {MAX_VALUES:,} values: use fewer aliases"
 _TOO_DEEP = f"the YAML is nested more than {MAX_DEPTH} deep: flatten it"
 
 _SERVER_METADATA = ("uid", "resourceVersion", "creationTimestamp", "generation", "selfLink", "managedFields")
 _SERVER_SPEC = {"Service": ("clusterIP", "clusterIPs"), "Pod": ("nodeName",), "PersistentVolumeClaim": ("volumeName",)}
+_STRUCTURAL_SPACE = re.compile(r"^[ \t\xa0]*\S*\xa0*|:\xa0", re.MULTILINE)
+_MENDS = {"\t": "indent YAML with spaces, not tabs", "```": "remove the Markdown fence"}
 _PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float", "str", "seq", "map")}
 
 
@@ -47,12 +50,17 @@ def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise BadInput(f"{path.name} is larger than {MAX_BYTES:,} bytes: split it")
-        return path.read_text(encoding="utf-8-sig")
+        text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise BadInput(f"{path.name} is not UTF-8: save it with that encoding", line) from None
     except OSError as error:
         raise BadInput(f"cannot read {path.name}: {error.strerror}") from None
+    if control := re.search(r"[\x00-\x08\x0e-\x1f]", text):
+        line = text.count("\n", 0, control.start()) + 1
+        raise BadInput(f"{path.name} has the control character {control[0]!a}, as from a terminal: remove it", line)
+    # Text from a web page has no-break spaces where Gherkin and YAML need plain ones.
+    return _STRUCTURAL_SPACE.sub(lambda match: match[0].replace("\xa0", " "), text) if "\xa0" in text else text
 
 
 def read_objects(text: str) -> list[Json]:
@@ -113,8 +121,8 @@ def _documents(text: str) -> list[Json]:
         line = error.problem_mark.line + 1 if error.problem_mark else 0
         if "nesting depth" in str(error.problem):
             raise BadInput(_TOO_DEEP, line) from None
-        tabs = "\t" in "".join(text.splitlines()[line - 1 : line])
-        mend = "indent YAML with spaces, not tabs" if tabs else "check the indentation and the quotes"
+        written = "".join(text.splitlines()[line - 1 : line])
+        mend = next((mend for mark, mend in _MENDS.items() if mark in written), "check the indentation and the quotes")
         raise BadInput(f"bad YAML, {error.problem}: {mend}", line) from None
     except (yaml.YAMLError, ValueError):
         raise BadInput("bad YAML: remove control characters and outsize numbers") from None
@@ -146,11 +154,9 @@ def _check_size(text: str) -> None:
             values, height = (MAX_VALUES, 0) if endless else anchored.get(event.anchor, (1, 0))
             total += values
             deepest[-1] = max(deepest[-1], len(open_nodes) + height)
-        if deepest[-1] > MAX_DEPTH:
-            raise BadInput(_TOO_DEEP, event.start_mark.line + 1)
-        if total > MAX_VALUES:
-            message = f"the YAML expands to more than {MAX_VALUES:,} values: use fewer aliases"
-            raise BadInput(message, event.start_mark.line + 1)
+        if deepest[-1] > MAX_DEPTH or total > MAX_VALUES:
+            line = event.start_mark.line + 1 if event.start_mark else 0
+            raise BadInput(_TOO_LARGE if total > MAX_VALUES else _TOO_DEEP, line)
 
 
 def _forget_origin(item: Json) -> bool:

@@ -5,7 +5,7 @@ from quotaspec.fields import Json
 IMAGE = "example.invalid/never-pulled"
 
 
-def container(name: str = "app", **resources: dict[str, str]) -> Json:
+def container(name: str, /, **resources: dict[str, str]) -> Json:
     security = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
     return {"name": name, "image": IMAGE, "resources": resources, "securityContext": security}
 
@@ -13,7 +13,7 @@ def container(name: str = "app", **resources: dict[str, str]) -> Json:
 def pod_spec(**resources: dict[str, str]) -> Json:
     """No node takes this pod, and the strictest security level admits it."""
     return {
-        "containers": [container(**resources)],
+        "containers": [container("app", **resources)],
         "schedulerName": "quotaspec-none",
         "nodeSelector": {"quotaspec.io/node": "none"},  # OpenShift's deployer pods inherit this, not the scheduler
         "automountServiceAccountToken": False,

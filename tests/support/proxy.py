@@ -1,5 +1,6 @@
 """A loopback proxy in front of a real API server, which can spoil chosen requests."""
 
+import base64
 import contextlib
 import http.client
 import json
@@ -8,6 +9,8 @@ import ssl
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
+
+import trustme
 
 from quotaspec import kubeconfig
 
@@ -63,8 +66,28 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+def _demand_certificate(proxy, cluster, user):
+    def data(blob):
+        return base64.b64encode(blob.bytes()).decode()
+
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.configure_trust(tls)
+    tls.verify_mode = ssl.CERT_REQUIRED
+    proxy.socket = tls.wrap_socket(proxy.socket, server_side=True, do_handshake_on_connect=False)
+    client = authority.issue_cert("tester")
+    cluster |= {
+        "server": f"https://127.0.0.1:{proxy.server_port}",
+        "certificate-authority-data": data(authority.cert_pem),
+    }
+    user |= {
+        "client-certificate-data": data(client.cert_chain_pems[0]),
+        "client-key-data": data(client.private_key_pem),
+    }
+
+
 @contextlib.contextmanager
-def spoiling_proxy(real_kubeconfig, new_kubeconfig, spoil):
+def spoiling_proxy(real_kubeconfig, new_kubeconfig, spoil, *, client_certificate=False):
     """spoil(method, path, body) gives None, a (code, body) to answer with, "drop before", "drop after" or "stall"."""
     config = json.loads(real_kubeconfig.read_text())
     cluster = config["clusters"][0]["cluster"]
@@ -73,10 +96,11 @@ def spoiling_proxy(real_kubeconfig, new_kubeconfig, spoil):
         proxy.spoil, proxy.forwarded = spoil, []
         proxy.upstream = urlsplit(cluster["server"]).netloc
         proxy.tls = ssl.create_default_context(cafile=cluster["certificate-authority"])
+        front, user = {"server": f"http://127.0.0.1:{proxy.server_port}"}, config["users"][0]["user"]
+        if client_certificate:
+            _demand_certificate(proxy, front, user)
         threading.Thread(target=proxy.serve_forever, daemon=True).start()
-        kubeconfig.write(
-            new_kubeconfig, {"server": f"http://127.0.0.1:{proxy.server_port}"}, config["users"][0]["user"]
-        )
+        kubeconfig.write(new_kubeconfig, front, user)
         try:
             yield proxy
         finally:

@@ -17,7 +17,7 @@ def bisect(options: argparse.Namespace) -> int:
     series = Series(options)
     outcomes: dict[str, Outcomes] = {f"{case.file}: {case.title}": {} for case in series.cases}
     tried: set[Version] = set()
-    problems = []
+    problems: list[str] = []
 
     def attempt(releases: list[str]) -> None:
         for release, run in series.run_each(releases).items():

@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 from docker.errors import DockerException, ImageNotFound
+from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 from testcontainers.community.k3s import K3SContainer
 from testcontainers.core import utils
@@ -26,6 +27,7 @@ ADMISSION_CONFIG = "/etc/quotaspec-admission.json"
 _ADD_ONS = ("coredns", "servicelb", "traefik", "local-storage", "metrics-server")
 _HOST_ALIAS = "host.docker.internal"
 _ON_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+_WITH_TUNNELS = [SpecifierSet(each) for each in ("~=1.22.10", "~=1.23.7", ">=1.24.1")]
 # The patch release that stands for each minor one. Any other can be named in full.
 PINNED = {
     **{"1.17": 17, "1.18": 20, "1.19": 16, "1.20": 15, "1.21": 14, "1.22": 17, "1.23": 17, "1.24": 17, "1.25": 16},
@@ -33,12 +35,14 @@ PINNED = {
 }
 
 
+def _in_full(release: str) -> Version:
+    if release.count(".") == 1 and release not in PINNED:
+        raise NoCluster(f"no k3s tag is pinned for {release}: name the patch release too, such as {release}.1")
+    return Version(f"{release}.{PINNED[release]}" if release in PINNED else release)
+
+
 def image(release: str) -> str:
-    if release.count(".") == 1:
-        if release not in PINNED:
-            raise NoCluster(f"no k3s tag is pinned for {release}: name the patch release too, such as {release}.1")
-        release = f"{release}.{PINNED[release]}"
-    return f"rancher/k3s:v{release}-k3s1"
+    return f"rancher/k3s:v{_in_full(release)}-k3s1"
 
 
 def obstacle(release: str) -> str | None:
@@ -75,7 +79,7 @@ class _Container(K3SContainer):  # type: ignore[misc]
         flags += [f"--kube-controller-manager-arg={flag}" for flag in spec.controller_flags()]
         # Pods need not run. With no node to tunnel through, the API server must call webhooks itself.
         flags += ["--disable-agent", "--disable-cloud-controller"]
-        flags += ["--egress-selector-mode=disabled"] if Version(spec.release) >= Version("1.22") else []
+        flags += ["--egress-selector-mode=disabled"] * any(_in_full(spec.release) in each for each in _WITH_TUNNELS)
         self.with_command(["server", *flags])
         self.with_kwargs(privileged=True, extra_hosts={_HOST_ALIAS: "host-gateway"})
         self.with_tmpfs_mount("/run").with_tmpfs_mount("/var/run")
@@ -146,7 +150,7 @@ class K3sServer(Server):
             status, text = self._running.exec_run(["cat", "/etc/rancher/k3s/k3s.yaml"])
         except DockerException:  # the container has just exited, which the next check reports with its log
             return False
-        config = yaml.safe_load(text) if status == 0 else None
+        config: Any = yaml.safe_load(text) if status == 0 else None
         if not dig(config, "users"):
             return False
         host, port = self._address()
