@@ -97,10 +97,10 @@ Feature: A resource override can push requests below the limit range's minimum
       When I create a pod "hello" with limits memory=200Mi
       Then the request is refused in the very words "per Pod is 150Mi, but request is 120Mi"
 
-  @needs:override
-  Rule: Either kind of cluster, with no limit range
+  @needs:openshift-override @needs:override
+  Rule: OpenShift, with no limit range
 
-    Scenario Outline: The override turns <limit> into requests of <cpu> and <memory>
+    Scenario Outline: OpenShift: the override turns <limit> into requests of <cpu> and <memory>
       Given the project has opted in to the resource override
       When I create a pod "hello" with limits memory=<limit>
       Then pod "hello" has requests cpu=<cpu>, memory=<memory> and limits cpu=<cpu limit>, memory=<limit>

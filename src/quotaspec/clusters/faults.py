@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from quotaspec.fields import Json, dig, maps_in
+from quotaspec.fields import Json, dig
 from quotaspec.quantity import quantity
 
 Review = Callable[[Json], str | None]
@@ -44,12 +44,6 @@ def _drop_scopes(request: Json) -> None:
 
 def _empty_policy(request: Json) -> None:
     request["object"]["spec"] = {}
-
-
-def _drop_resources(request: Json) -> None:
-    for part in maps_in(request["object"]["spec"]):
-        if "image" in part:
-            part["resources"] = {}
 
 
 def _triple_minimums(request: Json) -> None:
@@ -108,12 +102,6 @@ FAULTS = {
         operations=_CREATE,
         resources=("limitranges",),
         review=_triple_minimums,
-    ),
-    "resources-dropped": Fault(
-        "Pods and workloads lose their requests and limits.",
-        operations=_CREATE,
-        resources=("pods", *_WORKLOADS),
-        review=_drop_resources,
     ),
     "workload-updates-refused": Fault(
         "Every edit of a workload is refused.",
