@@ -1,0 +1,29 @@
+@bug:k8s-34554
+Feature: A claim that names its class in an annotation is charged to that class
+  The example that introduced quotas by storage class uses the beta annotation, and no storageClassName.
+
+  # With no storageClassName, the claim is taken for one that could get a real volume.
+  @needs:disruption
+  Scenario: A claim of 8Gi counts against bronze, and not against gold
+    Given a quota "q" with:
+      | resource                                                               | hard  |
+      | requests.storage                                                       | 100Gi |
+      | ${namespace}-gold.storageclass.storage.k8s.io/persistentvolumeclaims   | 5     |
+      | ${namespace}-bronze.storageclass.storage.k8s.io/persistentvolumeclaims | 15    |
+    When I create:
+      """
+      apiVersion: v1
+      kind: PersistentVolumeClaim
+      metadata:
+        generateName: pvc-bronze-
+        annotations: {volume.beta.kubernetes.io/storage-class: "${namespace}-bronze"}
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources: {requests: {storage: 8Gi}}
+      """
+    Then the request is accepted
+    And quota "q" shows:
+      | resource                                                               | used |
+      | requests.storage                                                       | 8Gi  |
+      | ${namespace}-gold.storageclass.storage.k8s.io/persistentvolumeclaims   | 0    |
+      | ${namespace}-bronze.storageclass.storage.k8s.io/persistentvolumeclaims | 1    |

@@ -1,0 +1,19 @@
+@bug:k8s-45213
+Feature: A job that a quota held back starts once there is room
+  Jobs of 200M that did not fit a quota of 400M at first stayed queued almost forever.
+
+  # The job controller backs off before it tries again.
+  @timeout:40
+  Scenario: The third job gets its pod when the first has finished
+    Given a quota "q" of limits.memory=400M
+    And a job "first" of 1 pod with limits memory=200M
+    And the next pod of "first" is called "worker"
+    And a job "second" of 1 pod with limits memory=200M
+    And the next pod of "second" is called "other"
+    When I create a job "third" of 1 pod with limits memory=200M
+    Then job "third" has a Warning event "FailedCreate" containing "exceeded quota: q"
+    When the node reports pod "worker" as Succeeded
+    Then job "third" has:
+      """
+      status: {active: 1}
+      """
