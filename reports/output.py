@@ -5,6 +5,7 @@ import json
 import shlex
 import shutil
 from pathlib import Path
+from typing import Self
 
 from filelock import FileLock, Timeout
 
@@ -41,13 +42,11 @@ class Output:
             raise BadInput(f"{folder / foreign[0]} is not as quotaspec wrote it: move it, or choose another --out")
         self._history = History(folder / "history.jsonl")
 
-    @classmethod
-    def claim(cls, folder: Path) -> "Output":
-        """Take the folder, and clear the last run's files out of it. The history stays."""
-        output = cls(folder)
-        for path in [*(folder / name for name in _FILES), *result_files(folder)]:
+    def cleared(self) -> Self:
+        """Remove the last run's files. The history stays."""
+        for path in [*(self.folder / name for name in _FILES), *result_files(self.folder)]:
             path.unlink(missing_ok=True)
-        return output
+        return self
 
     def put(self, name: str, text: str) -> None:
         assert name in _FILES

@@ -118,11 +118,12 @@ def does_not_exist(project: Project, kind: KindName, name: str) -> None:
 
 @then("the project holds {count} {kind}")
 def holds(project: Project, count: int, kind: KindName) -> None:
-    """Wait until there are exactly so many."""
+    """Wait until workloads have made the pods that they can, and there are exactly so many."""
 
     def check(items: list[Json]) -> str | None:
         return None if len(items) == count else f"It holds {len(items)}: {', '.join(map(name_of, items)) or 'none'}."
 
+    project.await_workloads()
     project.wait_for_all(kind, check)
 
 

@@ -2,7 +2,7 @@
 
 from quotaspec.answer import Answer
 from quotaspec.errors import Broken, Mismatch
-from quotaspec.messages import clause_differences, says
+from quotaspec.messages import clause_differences, contains, says
 from quotaspec.preflight import UNENFORCED
 from quotaspec.project import Project
 from quotaspec.steps.arguments import Text
@@ -36,13 +36,13 @@ def accepted(project: Project) -> None:
 
 @then("the request is refused")
 def refused(project: Project) -> None:
-    """Admission or validation said no."""
+    """Admission or validation said no. A slip such as a bad name passes too, so prefer the next sentence."""
     _refusal(project)
 
 
 @then('the request is refused with "{text}"')
 def refused_with(project: Project, text: Text) -> None:
-    """The refusal contains the text. Quantities match by value, and the clauses of a [list] in any order."""
+    """The refusal contains the text. Names match whole, quantities by value, a [list] in any order."""
     message = _refusal(project, bad_quantity_counts="quantit" in text)
     if not says(message, text):
         raise Mismatch(f"expected: {text}\nrefusal:  {message}")
@@ -52,7 +52,7 @@ def refused_with(project: Project, text: Text) -> None:
 def refused_in_words(project: Project, text: Text) -> None:
     """The refusal contains the text letter for letter, for reports about wording."""
     message = _refusal(project)
-    if text not in message:
+    if not contains(message, text):
         raise Mismatch(f"expected: {text}\nrefusal:  {message}")
 
 

@@ -36,6 +36,7 @@ def expect_usage(
         last["status"] = status_of(quota)
         return usage_complaint(last["status"], expected)
 
+    project.await_workloads()
     try:
         project.wait(kind, name, check, hold=hold)
     except Mismatch as error:

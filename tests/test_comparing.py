@@ -65,7 +65,13 @@ def test_amounts_in_a_message_match_by_value_and_whole(left, right):
         ("spec.containers[0].resources: bad", "containers[1].resources", False),
         ("limited: pods=10", "limited: pods=1", False),
         ("is 1.5", "is 1", False),
-        ('pods "hooks-2-deploy"', "hooks-2", True),
+        ('pods "hooks-2-deploy"', "hooks-2-deploy", True),
+        ("exceeded quota: compute-gpu, requested", "exceeded quota: compute", False),
+        ("exceeded quota: quota, requested", "exceeded quota: q", False),
+        ("exceeded quota: q10, requested", "exceeded quota: q1", False),
+        ("requested: services.nodeports=1", "requested: services", False),
+        ("exceeded quota: q, requested", "exceed", True),
+        ('pods "p" is forbidden', 'Error from server (Forbidden): pods "p" is forbidden', True),
     ],
 )
 def test_wording(message, text, matches):

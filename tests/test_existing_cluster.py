@@ -122,6 +122,10 @@ def test_what_is_not_the_scenarios_own_is_refused(cli, shared, unchanged):
         "load balancer": 'When I create a LoadBalancer service "s"' + accepted,
         "becomes one": 'Given a ClusterIP service "s"\nWhen I change service "s" to LoadBalancer' + accepted,
         "volume": 'When I create a claim "c" of 1Gi with no class' + accepted,
+        "class by annotation": create(
+            "{apiVersion: v1, kind: PersistentVolumeClaim, spec: {storageClassName: '${namespace}'},"
+            " metadata: {name: c, annotations: {volume.beta.kubernetes.io/storage-class: standard}}}"
+        ),
         "default class": 'When I make "x" the default storage class' + accepted,
     }
     done = cli.run(refused | skipped, "--kubeconfig", shared.kubeconfig)

@@ -96,6 +96,7 @@ def test_only_files_that_a_run_wrote_are_replaced(cli, run):
     foreign = cli.write("reports/out/allure-results/theirs-result.json", "{}")
     assert run({"a": PASSING}).status == run({"b": PASSING}).status == 0
     assert len(list(foreign.parent.glob("*-result.json"))) == 2
+    assert set(run({"typo": PASSING}, "--context", "typo").verdicts) == {"b"}
     page = cli.write("reports/out/index.html", "mine")
     done = run({"c": PASSING})
     assert (done.status, page.read_text(), set(done.verdicts)) == (2, "mine", {"b"})
@@ -115,6 +116,7 @@ def test_a_built_in_file_can_be_named_from_any_folder(cli, kubeconfig):
 def test_a_teams_own_steps(tmp_path, kubeconfig):
     team = Cli(shutil.copytree(CHECKOUT / "examples/team", tmp_path / "team"))
     assert team("lint", "features").status == 0
+    assert Cli(team.folder / "features")("lint", "standard.feature").status == 0
     assert "Then there is room for 3 more pods" in team("steps", "room").output
     assert team("run", "features", "--kubeconfig", kubeconfig, "--no-html").status == 0
     assert team("features", f"--kubeconfig={kubeconfig}", "--no-html", "--jobs=2", module="pytest").status == 0

@@ -89,6 +89,21 @@ def verdicts(module_cli, kubeconfig):
     return module_cli("run", "my features", *arguments).verdicts
 
 
+def test_what_a_real_server_exports_can_be_created_again(cli, api, kubeconfig):
+    pod = {**POD["spec"], "restartPolicy": "Never"}
+    originals = {
+        "/apis/batch/v1/namespaces/default/jobs": {"template": {"spec": pod}},
+        "/api/v1/namespaces/default/services": {"type": "NodePort", "ports": [{"port": 80}]},
+    }
+    items = [
+        api.request("POST", path, {"metadata": {"name": "x"}, "spec": spec}).require()
+        for path, spec in originals.items()
+    ]
+    cli.write("dump.json", json.dumps({"kind": "List", "items": items}))
+    steps = 'When I create the objects in "dump.json"\nThen the request is accepted\nAnd the project holds 1 pod'
+    assert cli.run({"a": steps}, "--kubeconfig", kubeconfig).verdicts == {"a": "passed"}
+
+
 @pytest.mark.parametrize("name", FORMS)
 def test_form(verdicts, name):
     assert (verdicts[name], verdicts[f"wrong {name}"]) == ("passed", "failed")

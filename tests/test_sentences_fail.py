@@ -124,7 +124,21 @@ OPENSHIFT_FAILURES = {
     ),
 }
 ACCIDENTS = {
-    "no such quota": ('Then quota "q" has used pods=0', "failed", '"q" does not exist'),
+    "no such quota": ('Then quota "q" has used pods=0', "broken", '"q" does not exist'),
+    "deleted quota": (QUOTA + 'When I delete quota "q"\nThen quota "q" has used pods=0', "failed", "does not exist"),
+    **{
+        f"a count that a {kind} passes by": (
+            f'Given a quota "q" of pods=20\nWhen I create a {kind} "w" of 8 pods with no resources\nThen {check}',
+            "failed",
+            seen,
+        )
+        for kind, check, seen in [
+            ("deployment", "the project holds 3 pods", "It holds 8"),
+            ("replication controller", 'quota "q" has used pods=0', "pods +0 +8"),
+            ("stateful set", "the project holds 0 pods", "It holds 1"),
+            ("job", "the project holds 1 pod", "It holds 8"),
+        ]
+    },
     "no used entry": (QUOTA + 'Then quota "q" has used count/unicorns=0', "failed", "Nothing counts count/unicorns"),
     "no such key": (QUOTA + 'Then quota "q" has used secrets=0', "failed", "does not limit secrets"),
     "misspelt field": (

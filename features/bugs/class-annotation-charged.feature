@@ -2,8 +2,6 @@
 Feature: A claim that names its class in an annotation is charged to that class
   The example that introduced quotas by storage class uses the beta annotation, and no storageClassName.
 
-  # With no storageClassName, the claim is taken for one that could get a real volume.
-  @needs:disruption
   Scenario: A claim of 8Gi counts against bronze, and not against gold
     Given a quota "q" with:
       | resource                                                               | hard  |

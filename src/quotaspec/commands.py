@@ -94,7 +94,7 @@ def _guard(project: Project, words: list[str]) -> None:
         if (kind and not kind.namespaced) or target in ("identity", "useridentitymapping", "clusterquota"):
             raise Broken(f'"{target}" is a cluster-wide kind, which a command may read but not change')
     if words[1] in ("run", "patch", "expose") or re.search(r"loadbalancer|volume|external-ip", " ".join(words), re.I):
-        project.disrupt(f'"{words[0]} {words[1]}", which cannot be checked beforehand,')
+        project.disrupt(f'"{words[0]} {words[1]}", which cannot be checked beforehand')
 
 
 def _program(name: str, programs: str | None) -> str:

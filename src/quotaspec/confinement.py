@@ -52,14 +52,20 @@ def disruption(kind: Kind, body: Json, namespace: str, *, creating: bool) -> str
         return "a load balancer or an external address"
     if kind.kind == "DaemonSet" or any(part.get("nodeName") for part in maps_in(body.get("spec"))):
         return "a pod that is bound to a node"
-    claims = [part for part in maps_in(body.get("spec")) if "accessModes" in part]
-    if kind.kind == "PersistentVolumeClaim" and (creating or dig(body, "spec", "storageClassName")):
-        claims = [body.get("spec") or {}]
-    if any(namespace not in str(claim.get("storageClassName")) or claim.get("volumeName") for claim in claims):
+    claims = [part for part in maps_in(body.get("spec")) if dig(part, "spec", "accessModes")]
+    if kind.kind == "PersistentVolumeClaim" and (creating or _class_of(body)):
+        claims = [body]
+    if any(namespace not in _class_of(claim) or dig(claim, "spec", "volumeName") for claim in claims):
         return "a claim that could get a real volume"
     if kind.kind == "StorageClass" and creating and ".invalid/" not in str(body.get("provisioner")):
         return "a storage class that could provision real volumes"
     return None
+
+
+def _class_of(claim: Json) -> str:
+    """The old annotation still wins over the field."""
+    annotated = dig(claim, "metadata", "annotations", "volume.beta.kubernetes.io/storage-class")
+    return str(annotated or dig(claim, "spec", "storageClassName") or "")
 
 
 def _map_at(parent: Json, *keys: str) -> Json:

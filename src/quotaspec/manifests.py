@@ -170,6 +170,11 @@ def _forget_origin(item: Json) -> bool:
         for field in _SERVER_SPEC.get(str(item.get("kind")), ()):
             if spec.get(field) not in ("None", ["None"]):
                 spec.pop(field, None)
+        if item.get("kind") == "Job" and not spec.get("manualSelector"):  # its selector holds the old uid
+            spec.pop("selector", None)
+            for labels in filter(None, (dig(item, "metadata", "labels"), dig(spec, "template", "metadata", "labels"))):
+                labels.pop("controller-uid", None)
+                labels.pop("batch.kubernetes.io/controller-uid", None)
         for port in maps_in(spec.get("ports")):
             port.pop("nodePort", None)
     return True

@@ -17,10 +17,12 @@ from quotaspec.fields import Json, dig, name_of
 from quotaspec.policies import Policies
 from quotaspec.record import Record, StepRecord
 from quotaspec.waiting import Check, named, wait
+from quotaspec.workloads import SCALING_KINDS, await_rest
 
 Phase = Literal["given", "when", "then"]
 # Left alone, these would keep asking for the pods that they were refused.
-_RESTLESS = ("ReplicationController", "ReplicaSet", "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob")
+_RESTLESS = (*SCALING_KINDS, "DaemonSet", "CronJob")
+_POLICIES = ("ResourceQuota", "LimitRange", "ClusterResourceQuota")
 _AT_ONCE = {"propagationPolicy": "Background", "gracePeriodSeconds": "0"}
 
 
@@ -42,6 +44,7 @@ class Project:
         self.phase: Phase = "given"
         self._answer: Answer | None = None
         self._judged = True
+        self._named: set[str] = set()  # what the scenario tried to create
         self._unsettled: str | None = None
         self._disruption = FileLock(cluster.folder / "disruption.lock")
 
@@ -85,7 +88,7 @@ class Project:
     def disrupt(self, what: str) -> None:
         """Claim the right to affect the whole cluster. Such scenarios take turns."""
         if not self.cluster.may_disrupt:
-            raise Missing(f"needs disruption: {what} could affect tenants; see --allow-disruption")
+            raise Missing(f"needs disruption, for {what}; see --allow-disruption")
         self._disruption.acquire()
 
     def create(self, item: Json, *, strict: bool = False) -> Answer:
@@ -93,6 +96,7 @@ class Project:
         kind = self.cluster.kinds.of(item)
         if not kind.namespaced:
             require_own_name(kind, item, self.namespace)
+        self._named.add(name_of(item))
         namespace = dig(item, "metadata", "namespace") or self.current
         return self._write("POST", kind, namespace, "", kind.typed(item), {}, strict=strict)
 
@@ -137,12 +141,19 @@ class Project:
         """Wait until the object exists and the check has no complaint; or insist on that for `hold` seconds."""
         found = self.cluster.kinds[kind]
         real = self.real_name(found, name)
+        absent = f'{found.kind} "{name}" does not exist.'
 
         def check_one(items: list[Json]) -> str | None:
             item = next((item for item in items if name_of(item) == real), None)
-            return check(item) if item else f'{found.kind} "{name}" does not exist.'
+            return check(item) if item else absent
 
-        items = self.wait_for_all(kind, check_one, named(real) if "watch" in found.verbs else None, hold=hold)
+        try:
+            items = self.wait_for_all(kind, check_one, named(real) if "watch" in found.verbs else None, hold=hold)
+        except Mismatch as error:
+            # No controller makes policies, so a name that the scenario never used is a slip, and no known bug.
+            if found.kind in _POLICIES and str(error).startswith(absent) and real not in self._named:
+                raise Broken(f"{absent} The scenario made none of that name.") from None
+            raise
         return next(item for item in items if name_of(item) == real)
 
     def wait_for_all(
@@ -152,6 +163,12 @@ class Project:
         self.policies.furnish(self.current, found.resource)
         self.policies.changed(found.resource)
         return wait(self.api, found.path(self.current), check, hold or self.timeout, query, hold=bool(hold))
+
+    def await_workloads(self) -> None:
+        """Wait until the scenario's workloads have made the pods that they can. Call it before counting pods."""
+        for kind, namespace, name in self.made:
+            if kind.kind in SCALING_KINDS:
+                await_rest(self.cluster.api, kind, namespace, name, self.timeout)
 
     def outcome(self) -> Answer:
         """The answer to the last When step, which now counts as checked."""

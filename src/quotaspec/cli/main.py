@@ -7,6 +7,7 @@ import signal
 import sys
 from pathlib import Path
 
+from quotaspec import __version__
 from quotaspec.errors import BadInput, QuotaspecError
 from quotaspec.options import OPTIONS, checked, supported_release
 
@@ -25,6 +26,7 @@ def parser() -> argparse.ArgumentParser:
         description="Run Gherkin scenarios about quotas and limits on real Kubernetes and OpenShift clusters.",
         epilog="Exit status: 0 all as expected; 1 a scenario failed or broke; 2 bad usage or input; 3 no cluster.",
     )
+    root.add_argument("--version", action="version", version=f"quotaspec {__version__}")
     commands = root.add_subparsers(required=True, metavar="COMMAND")
 
     def command(name: str, module: str, purpose: str, *options: str, paths: str = "") -> argparse.ArgumentParser:

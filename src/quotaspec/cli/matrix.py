@@ -15,7 +15,7 @@ def matrix(options: argparse.Namespace) -> int:
     from quotaspec.reports.output import Output
 
     releases = series.releases()
-    output = Output.claim(series.out)
+    output = Output(series.out).cleared()
     runs = series.run_each(releases)
     merged = merge(output, {series.folder(release): run for release, run in runs.items()})
     table = Matrix({run.scenarios[0].kubernetes if run.scenarios else release: run for release, run in runs.items()})

@@ -23,7 +23,8 @@ def run(options: argparse.Namespace) -> int:
 
 def lint(options: argparse.Namespace) -> int:
     items = checked_items(options.paths, "--slow")
-    print(f"{len(items)} scenarios in {len({item.path for item in items})} files: no findings")
+    subject = ", ".join(options.paths) or "the built-in suite (give a PATH to check your own files)"
+    print(f"No findings in {subject}: {len(items)} scenario(s).")
     return 0
 
 

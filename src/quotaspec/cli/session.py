@@ -15,8 +15,13 @@ _PLUGINS = ("pytest_bdd.plugin", "allure_pytest.plugin", "quotaspec.fixtures.plu
 def root() -> Path:
     """The top of the user's project: conftest.py files are read from there down."""
     here = Path.cwd()
-    marks = (".git", "pyproject.toml")
-    return next((folder for folder in (here, *here.parents) if any((folder / mark).exists() for mark in marks)), here)
+    return next(filter(_is_top, (here, *here.parents)), here)
+
+
+def _is_top(folder: Path) -> bool:
+    conftest = folder / "conftest.py"
+    switches_us_on = conftest.is_file() and b"quotaspec.fixtures.plugin" in conftest.read_bytes()
+    return switches_us_on or (folder / ".git").exists() or (folder / "pyproject.toml").exists()
 
 
 def targets(paths: list[str]) -> list[str]:
@@ -26,7 +31,8 @@ def targets(paths: list[str]) -> list[str]:
         match = None if Path(name).exists() else re.fullmatch(r"(.+):([0-9]+)", name)
         path = features.locate(match[1] if match else name)
         if not path.exists():
-            raise BadInput(f"there is no file or folder {name}")
+            hint = f": do you mean {name}.feature?" if Path(f"{name}.feature").exists() else ""
+            raise BadInput(f"there is no file or folder {name}{hint}")
         if path.is_file() and path.suffix.lower() != ".feature":
             raise BadInput(f"{name} is not a .feature file")
         if re.search(r"\[|::", str(path.absolute())):

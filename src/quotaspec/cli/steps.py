@@ -12,6 +12,9 @@ from quotaspec import features
 from quotaspec.cli.session import Collected, root
 from quotaspec.errors import BadInput
 
+# kubectl's words for what the sentences call otherwise.
+_OUR_WORDS = {"pvc": "claim", "persistentvolumeclaim": "claim", "namespace": "project", "resourcequota": "quota"}
+
 
 @dataclass
 class Entry:
@@ -51,8 +54,10 @@ def entries() -> list[Entry]:
 
 
 def steps(options: argparse.Namespace) -> int:
+    word = options.word.lower().replace(" ", "")
+    word = _OUR_WORDS.get(word.removesuffix("s"), word.removesuffix("s"))
     chosen = [
-        entry for entry in entries() if options.word.lower() in " ".join([*entry.sentences, entry.purpose]).lower()
+        entry for entry in entries() if word in "|".join([*entry.sentences, entry.purpose]).lower().replace(" ", "")
     ]
     if not chosen:
         raise BadInput(f'no sentence mentions "{options.word}"')

@@ -68,7 +68,9 @@ FAULTS = {
         resources=("pods", "pods/resize"),
         review=_refuse("pod updates may not change fields other than the image"),
     ),
-    "quota-admission-off": Fault("Quotas are counted, but not enforced.", plugin_off="ResourceQuota"),
+    "quota-admission-off": Fault(
+        "Quotas are not enforced, and usage lags until a recount.", plugin_off="ResourceQuota"
+    ),
     "quota-usage-never-falls": Fault(
         "A quota's usage rises, but never falls.",
         operations=_UPDATE,

@@ -122,7 +122,7 @@ def kept() -> Keeper:
 def existing(path: Path, context: str | None) -> Handle:
     """A cluster that the user names. Only one of ours, such as that of `quotaspec up`, is known to have no tenants."""
     if not path.is_file():
-        raise BadInput(f"--kubeconfig: there is no file {path}")
+        raise BadInput(f'--kubeconfig: "{path}" is not a file')
     keeper = Keeper(path.resolve().parent)
     if path.resolve().name == "kubeconfig" and not context and keeper.alive():
         return keeper.handle()
