@@ -6,6 +6,7 @@ import uuid
 import pytest
 
 
+@pytest.mark.k8s(keep=True)
 @pytest.mark.parametrize("round_", range(int(os.environ.get("ROUNDS", "1"))))
 def test_reference(k8s, round_):
     namespace = f"other-{uuid.uuid4().hex[:8]}"

@@ -71,7 +71,8 @@ def reference() -> None:
                 "no:cacheprovider",
                 "--k8s-provider=external",
             ]
-            command += [f"--k8s-kubeconfig-override={kubeconfig}", str(HERE / "reference_pytest_kubernetes.py")]
+            copy = shutil.copy(kubeconfig, SCRATCH / "theirs")  # it deletes the file when it is done
+            command += [f"--k8s-kubeconfig-override={copy}", str(HERE / "reference_pytest_kubernetes.py")]
             path = f"{programs}{os.pathsep}{os.environ['PATH']}"
             return seconds(*command, ROUNDS=str(rounds), PATH=path, KUBECACHEDIR=str(SCRATCH / "kube"))
 

@@ -59,6 +59,8 @@ class Server(abc.ABC):
         group = definition["spec"]["group"]
         self.await_ready("the custom kind", lambda: group in api.ping("/apis")[1])
         self.await_ready("the custom kind", lambda: '"gadgets"' in api.ping(f"/apis/{group}/v1")[1])
+        # The first list fills the kind's cache, and is told to come back in a second. Let that not be the controller's.
+        self.await_ready("the custom kind", lambda: api.ping(f"/apis/{group}/v1/gadgets?resourceVersion=0")[0] == 200)
 
     def install_webhook(self, api: Api, listen_on: str, called_as: str) -> None:
         """Without the webhook, scenarios that need the override are skipped. A fault must not go missing so quietly."""
