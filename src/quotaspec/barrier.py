@@ -4,8 +4,10 @@ Admission reads policies from caches that lag, but apply changes in order. So a 
 policy of the same kind, and a request is dry-run against the canary until the answer shows that number.
 """
 
+import contextlib
 import itertools
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from quotaspec.answer import Answer
@@ -116,19 +118,22 @@ class Barrier:
             if attempt % 8 == 0:  # again now and then, since a recount by the controller wipes the number
                 self._write(probe, number)
             answer = self._ask(self._api, probe)
-            if probe.shows(answer, number) and all(self._witness(probe, number) for _ in range(self._witnesses)):
+            if probe.shows(answer, number) and self._others_agree(probe, number):
                 return True
         if first_time and (answer.accepted or (probe is LIMITS and self._name(QUOTA) in answer.message)):
             self.unenforced.add(probe.name)
             return False
         raise Broken(f"admission did not see a change to {probe.policy} in {self._seconds:g} s; it last said {answer}")
 
-    def _witness(self, probe: Probe, number: int) -> bool:
-        api = self._api.reconnected()
-        try:
-            return probe.shows(self._ask(api, probe), number)
-        finally:
-            api.close()
+    def _others_agree(self, probe: Probe, number: int) -> bool:
+        """One answer proves one API server. New connections may reach the others."""
+
+        def witness(_: int) -> bool:
+            with contextlib.closing(self._api.reconnected()) as api:
+                return probe.shows(self._ask(api, probe), number)
+
+        with ThreadPoolExecutor() as pool:
+            return all(pool.map(witness, range(self._witnesses)))
 
     def _name(self, probe: Probe) -> str:
         return f"{self._namespace}-{probe.name}"

@@ -11,9 +11,11 @@ from quotaspec.clusters import webhook
 from quotaspec.clusters.faults import FAULTS
 from quotaspec.clusters.spec import Handle, Spec
 from quotaspec.errors import NoCluster
+from quotaspec.fields import name_of
 from quotaspec.patience import attempts
 
 START_SECONDS = 180
+_DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 GADGETS = Path(__file__).with_name("gadgets.yaml")
 
 
@@ -55,12 +57,16 @@ class Server(abc.ABC):
 
     def define_gadgets(self, api: Api) -> None:
         definition = yaml.safe_load(GADGETS.read_text())
-        api.request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", definition).require()
+        api.request("POST", _DEFINITIONS, definition).require()
         group = definition["spec"]["group"]
         self.await_ready("the custom kind", lambda: group in api.ping("/apis")[1])
         self.await_ready("the custom kind", lambda: '"gadgets"' in api.ping(f"/apis/{group}/v1")[1])
         # The first list fills the kind's cache, and is told to come back in a second. Let that not be the controller's.
         self.await_ready("the custom kind", lambda: api.ping(f"/apis/{group}/v1/gadgets?resourceVersion=0")[0] == 200)
+        # For 5 s a server holds each create of a new kind for 2 s, to let its peers catch up. This one has none.
+        path = f"{_DEFINITIONS}/{name_of(definition)}"
+        old = [{**each, "lastTransitionTime": "2000-01-01T00:00:00Z"} for each in api.get(path)["status"]["conditions"]]
+        api.request("PATCH", f"{path}/status", {"status": {"conditions": old}}).require()
 
     def install_webhook(self, api: Api, listen_on: str, called_as: str) -> None:
         """Without the webhook, scenarios that need the override are skipped. A fault must not go missing so quietly."""
