@@ -12,7 +12,6 @@ const category = (name, verdict, more = {}) => ({
 export default {
   name: names.length === 1 ? `quotaspec on ${names[0]}` : `quotaspec on ${names.length} clusters`,
   output: "report",
-  hideLabels: ["epic", "feature", "cluster"],
   historyPath: "history.jsonl",
   environments: Object.fromEntries(
     (names.length > 1 ? names : []).map((name) => [

@@ -51,7 +51,7 @@ class Matrix:
         lines = []
         for change in self.changes:
             lines += [f"From {change.before} to {change.after}:"]
-            lines += [f"  {word:<8} {row.scenario}  ({row.file})" for word, row in change.rows]
+            lines += [f"  {word:<13} {row.scenario}  ({row.file})" for word, row in change.rows]
         table = [[*self.releases, ""]]
         table += [[*map(row.mark, self.releases), f"{row.file}: {row.scenario}"] for row in self.varying + self.steady]
         lines = lines or ["No outcome changes between these releases."]
@@ -69,4 +69,4 @@ def _word(before: Result | None, after: Result | None) -> str:
         return "ends" if before.holds else ""
     if after.holds:
         return "starts" if before.holds is None else "mended"
-    return "breaks"
+    return "breaks" if before.holds else "starts broken"

@@ -63,6 +63,7 @@ def nights(folder):
 def test_a_reader_finds_a_failures_cause(page, second_night):
     page.goto((second_night.out / "index.html").as_uri())
     expect(page.get_by_text("quotaspec on local 1.34.3")).to_be_visible()
+    expect(page.get_by_text(f"Feature {MARKUP}", exact=True)).to_be_visible()
     page.get_by_text("Categories").first.click()
     for category in ("Regression, newly failing", "Known bug", "Missing capability"):
         expect(page.get_by_text(category, exact=True)).to_be_visible()
