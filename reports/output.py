@@ -23,20 +23,21 @@ _FILES = ("index.html", "junit.xml", "summary.json", "summary.md", "matrix.html"
 
 
 class Output:
-    def __init__(self, folder: Path) -> None:
-        """Take the folder, without changing anything in it yet."""
+    def __init__(self, folder: Path, *known: str) -> None:
+        """Take the folder, without changing anything in it yet. The known files are ours whatever its ledger says."""
         self.folder = folder
         self.rendered = False
-        self._ledger = folder / ".quotaspec.json"
+        self._ledger = folder / "quotaspec-files.json"  # not hidden, since CI systems leave such files out of artifacts
         self._lock = FileLock(folder / ".quotaspec.lock", timeout=0)
         try:
             (folder / RESULTS).mkdir(parents=True, exist_ok=True)
             self._lock.acquire()
             self._written: dict[str, str] = json.loads(self._ledger.read_text()) if self._ledger.exists() else {}
+            self._written |= {name: _digest(folder / name) or "" for name in known}
             foreign = [name for name in _FILES if _digest(folder / name) not in (None, self._written.get(name))]
         except Timeout:
             raise BadInput(f"another run is writing to {folder}: give this one its own --out") from None
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, TypeError, AttributeError) as error:
             raise BadInput(f"cannot use {folder} for the results: {error}") from None
         if foreign:
             raise BadInput(f"{folder / foreign[0]} is not as quotaspec wrote it: move it, or choose another --out")

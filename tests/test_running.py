@@ -70,6 +70,17 @@ def test_workers_are_separate_processes_on_one_cluster(cli):
     assert (len(set(processes)), len(set(servers))) == (2, 1)
 
 
+def test_the_pods_that_sentences_build_meet_the_restricted_level(run):
+    steps = """
+    Given a project "strict" labelled "pod-security.kubernetes.io/enforce=restricted"
+    When I create a pod "p" with no resources and a sidecar "side" with no resources
+    Then the request is accepted
+    When I run "kubectl run plain --image=example.invalid/none"
+    Then the command fails with "violates PodSecurity"
+    """
+    assert run({"a": steps}).verdicts == {"a": "passed"}
+
+
 def test_a_gate_that_is_on_is_detected(run):
     assert run({"@gate:PodDeletionCost a": PASSING}).verdicts == {"a": "passed"}
 

@@ -91,21 +91,29 @@ def test_a_write_without_a_clear_answer_is_broken_and_not_repeated(behind, fault
     assert (done.status, done.verdicts, len(asked)) == (1, {"a": "broken", "b": "passed"}, 1)
 
 
-def test_a_cluster_that_adds_its_own_policies_is_named_and_not_blamed(behind, api):
-    def add_policies(method, path, body):
+@pytest.mark.parametrize(
+    ("kind", "spec"),
+    [
+        ("LimitRange", {"limits": [{"type": "Container", "default": {"cpu": "1"}}]}),
+        ("ResourceQuota", {"hard": {"pods": "0"}}),
+    ],
+)
+def test_a_cluster_that_adds_its_own_policies_is_named_and_neither_blamed_nor_credited(behind, api, kind, spec):
+    def add_policy(method, path, body):
         namespace = re.match(r"/api/v1/namespaces/(qs-[^/?]+)/", path)
         if namespace and namespace[1] not in furnished:
             furnished.add(namespace[1])
-            limits = {"limits": [{"type": "Container", "default": {"cpu": "1"}}]}
-            api.request(
-                "POST", f"{namespace[0]}limitranges", {"metadata": {"name": "platform"}, "spec": limits}
-            ).require()
+            policies = f"{namespace[0]}{kind.lower()}s"
+            api.request("POST", policies, {"metadata": {"name": "platform"}, "spec": spec}).require()
+            until(lambda: kind == "LimitRange" or api.get(f"{policies}/platform")["status"])
 
     furnished = set()
-    upset = 'Given a quota "q" of cpu=2\nWhen I create a pod "p" with no resources\nThen the request is refused'
-    done = behind(add_policies, {"upset": upset, "unrelated": WRONG, "fine": CYCLE})
+    upset = (
+        'Given a quota "q" of memory=1Gi\nWhen I create a pod "p" with requests memory=1Mi\nThen the request is refused'
+    )
+    done = behind(add_policy, {"upset": upset, "unrelated": WRONG, "fine": CYCLE})
     assert done.verdicts == {"upset": "skipped", "unrelated": "failed", "fine": "passed"}
-    assert 'puts its own LimitRange "platform"' in done.output
+    assert f'puts its own {kind} "platform"' in done.output
 
 
 @pytest.mark.parametrize("jobs", ["1", "2"])

@@ -48,6 +48,10 @@ def own_policies(cluster: Cluster) -> list[tuple[str, str]]:
     return found
 
 
+def without_policy(kind: str, name: str) -> str:
+    return f'needs projects without the cluster\'s own {kind} "{name}"'
+
+
 def survey(cluster: Cluster) -> list[str]:
     """Probe the cluster, and describe it for the head of a run."""
     found = [name for name in CAPABILITIES if not lack(cluster, name)]

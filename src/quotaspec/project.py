@@ -1,5 +1,6 @@
 """A scenario's own corner of the cluster. Steps do everything through it."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Literal
 
@@ -15,6 +16,7 @@ from quotaspec.discovery import Kind
 from quotaspec.errors import Broken, Mismatch, Missing, Unchecked
 from quotaspec.fields import Json, dig, name_of
 from quotaspec.policies import Policies
+from quotaspec.preflight import own_policies, without_policy
 from quotaspec.record import Record, StepRecord
 from quotaspec.waiting import Check, named, wait
 from quotaspec.workloads import SCALING_KINDS, await_rest
@@ -179,6 +181,13 @@ class Project:
 
     def conclude(self, answer: Answer) -> None:
         """Deal with the answer to a write as the current step demands."""
+        by = re.search(r"(?:exceeded|failed) quota: ([\w.-]+)", answer.message)
+        if (
+            by
+            and by[1] not in self._named
+            and (found := [each for each in own_policies(self.cluster) if each[1] == by[1]])
+        ):
+            raise Missing(without_policy(*found[0]))  # else its refusal could pass for the one that is expected
         meaningful = answer.refused or answer.name_taken or answer.bad_quantity
         meaningful |= answer.denied and self.actor is not self.api
         if self.phase != "when" or not meaningful:

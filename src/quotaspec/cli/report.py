@@ -16,7 +16,7 @@ def report(options: argparse.Namespace) -> int:
     if out in folders and len(folders) > 1:
         raise BadInput(f"{out} is one of the folders to merge: give another as --out")
     runs = {folder: Summary.load(folder) for folder in folders}
-    output = Output(out) if out in folders else Output(out).cleared()
+    output = Output(out, "summary.json") if out in folders else Output(out).cleared()
     merged = merge(output, runs)
     with_html = not options.no_html and bool(merged.scenarios)
     print(printable("\n".join([merged.tally(), *merged.problems, *output.finish(merged, with_html=with_html)])))
