@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import shutil
 import signal
 import sys
@@ -160,7 +161,9 @@ def test_a_webhook_reaches_only_the_scenarios_namespaces(cli, shared, unchanged)
 def test_an_interrupted_run_cleans_up_and_keeps_its_results(cli, shared, unchanged, number, jobs):
     cli.write("a.feature", feature({"first": PASSING, "second": LINGERING}))
     run = cli.start("run", "a.feature", "--kubeconfig", shared.kubeconfig, "--jobs", jobs, "-v")
-    assert any("first" in line and "passed" in line for line in run.stdout)
+    printed = ""
+    while "passed" not in printed:  # not by lines: the line of a verdict is ended only by the next one
+        printed += os.read(run.stdout.fileno(), 1000).decode() or pytest.fail(printed)
     shared.await_lingering()
     run.send_signal(number)
     done = cli.finish(run)
@@ -169,15 +172,17 @@ def test_an_interrupted_run_cleans_up_and_keeps_its_results(cli, shared, unchang
 
 def test_sweep_removes_what_a_killed_run_left_and_spares_a_live_one(cli, shared, unchanged):
     cli.write("a.feature", feature({"a": LINGERING}))
-    killed, live = (cli.start("run", "a.feature", "--kubeconfig", shared.kubeconfig, "--out", out) for out in "ab")
+    killed, live = (
+        cli.start("run", "a.feature", "--kubeconfig", shared.kubeconfig, "--out", out, "--jobs", "2") for out in "ab"
+    )
     shared.await_lingering(2)
     killed.kill()
     killed.communicate()
     try:
         done = cli("sweep", "--kubeconfig", shared.kubeconfig)
-        assert (done.status, done.output.count("removing"), done.output.count("spared run")) == (0, 3, 1)
+        assert (done.status, done.output.count("removing"), done.output.count("spared run")) == (0, 4, 1)
         left = shared.api.get("/api/v1/namespaces", {"labelSelector": labels.RUN})["items"]
-        assert [each["status"]["phase"] for each in left] == ["Active"] * 2
+        assert [each["status"]["phase"] for each in left] == ["Active"] * 3
     finally:
         live.terminate()
         live.communicate()

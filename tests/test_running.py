@@ -135,7 +135,7 @@ def test_a_teams_own_steps(tmp_path, kubeconfig):
     path.write_text(path.read_text().replace("3 more", "2 more"))
     done = team("features", f"--kubeconfig={kubeconfig}", "--no-html", "--timeout=1", module="pytest")
     assert done.status == 1
-    assert done.output.count("  There is room for 3.") == 1
+    assert "features/standard.feature:6  Then there is room for 2 more pods\n\n  There is room for 3." in done.output
 
 
 def test_other_suites_are_left_alone(cli):

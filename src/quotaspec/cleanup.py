@@ -70,17 +70,22 @@ def leftovers(api: Api, kinds: Kinds, selector: str) -> list[Leftover]:
 
 def live_runs(api: Api, runs: set[str], seconds: float = SILENCE_SECONDS) -> set[str]:
     """Those of the runs whose heartbeat moves within the time."""
-    beats: dict[str, set[str | None]] = {run: set() for run in runs}
+    first_seen: dict[str, str] = {}  # by namespace, since a run's workers have canaries that do not beat
+    beating: set[str] = set()
+    live: set[str] = set()
 
     def all_moved(namespaces: list[Json]) -> str | None:
         for namespace in namespaces:
-            if beat := dig(namespace, "metadata", "annotations", labels.HEARTBEAT):
-                beats.get(namespace["metadata"]["labels"][labels.RUN], set()).add(beat)
-        return "silent" if any(len(seen) == 1 for seen in beats.values()) else None
+            run = namespace["metadata"]["labels"][labels.RUN]
+            if run in runs and (beat := dig(namespace, "metadata", "annotations", labels.HEARTBEAT)):
+                beating.add(run)
+                if first_seen.setdefault(name_of(namespace), beat) != beat:
+                    live.add(run)
+        return "silent" if beating - live else None
 
     with contextlib.suppress(Mismatch):
         wait(api, NAMESPACES, all_moved, seconds, {"labelSelector": labels.RUN})
-    return {run for run, seen in beats.items() if len(seen) > 1}
+    return live
 
 
 def remove(api: Api, found: list[Leftover], *, linger: bool = True) -> list[str]:
