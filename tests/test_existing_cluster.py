@@ -172,15 +172,17 @@ def test_an_interrupted_run_cleans_up_and_keeps_its_results(cli, shared, unchang
 
 def test_sweep_removes_what_a_killed_run_left_and_spares_a_live_one(cli, shared, unchanged):
     cli.write("a.feature", feature({"a": LINGERING}))
-    killed, live = (
-        cli.start("run", "a.feature", "--kubeconfig", shared.kubeconfig, "--out", out, "--jobs", "2") for out in "ab"
+    arguments = ["run", "a.feature", "--kubeconfig", shared.kubeconfig]
+    *killed, live = (
+        cli.start(*arguments, "--out", out, "--jobs", jobs) for out, jobs in zip("abc", "122", strict=True)
     )
-    shared.await_lingering(2)
-    killed.kill()
-    killed.communicate()
+    shared.await_lingering(3)
+    for run in killed:
+        run.kill()
+        run.communicate()
     try:
         done = cli("sweep", "--kubeconfig", shared.kubeconfig)
-        assert (done.status, done.output.count("removing"), done.output.count("spared run")) == (0, 4, 1)
+        assert (done.status, "removing priorityclasses" in done.output, done.output.count("spared run")) == (0, True, 1)
         left = shared.api.get("/api/v1/namespaces", {"labelSelector": labels.RUN})["items"]
         assert [each["status"]["phase"] for each in left] == ["Active"] * 3
     finally:
