@@ -15,7 +15,7 @@ Outcomes = dict[Version, bool]  # whether the scenario holds, on each release th
 
 def bisect(options: argparse.Namespace) -> int:
     series = Series(options)
-    outcomes: dict[str, Outcomes] = {f"{case.file}: {case.title}": {} for case in series.cases}
+    outcomes: dict[str, Outcomes] = {case.name: {} for case in series.cases}
     tried: set[Version] = set()
     problems: list[str] = []
 

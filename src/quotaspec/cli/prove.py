@@ -25,7 +25,7 @@ JOBS, TIMEOUT = 4, 4.0
 class Prover:
     def __init__(self, series: Series) -> None:
         self._series = series
-        self.open = {f"{case.file}: {case.title}": case for case in series.cases}
+        self.open = {case.name: case for case in series.cases}
         self.proofs: dict[str, Result] = {}
         self.not_run: dict[str, str] = {}
         self.problems: list[str] = []
@@ -39,7 +39,7 @@ class Prover:
             applying = [case for case in waiting.values() if Version(release) in case.tags.releases]
             healthy = self._try(release, applying, baseline=True)
             for case in applying:
-                del waiting[f"{case.file}: {case.title}"]
+                del waiting[case.name]
             for fault in FAULTS:
                 self._try(release, [self.open[name] for name in healthy if name in self.open], fault)
         self.not_run |= dict.fromkeys(waiting, "it applies to none of the releases")
