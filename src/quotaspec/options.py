@@ -66,18 +66,25 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "tags": {"metavar": "EXPR", "type": checked(tag_expression), "help": 'choose by tags, as in "smoke and not slow"'},
     "slow": _flag("also run @slow scenarios"),
     "shard": {"metavar": "I/N", "type": checked(shard), "help": "run the I-th of N equal parts"},
-    "jobs": {"metavar": "N", "type": _positive(int), "help": "workers that share the cluster (default: 1)"},
+    "jobs": {
+        "metavar": "N",
+        "type": _positive(int),
+        "help": "workers that share the cluster (default: 1; 4 for matrix and prove)",
+    },
     "timeout": {
         "metavar": "SECONDS",
         "type": _positive(float),
-        "help": "how long a step waits (default: 10 on a local cluster, else 60)",
+        "help": "how long a step waits (default: 10 on a local cluster, else 60; 4 for prove)",
     },
     "fail-on": {
         "action": "append",
         "choices": ("known-bug", "fixed", "skipped"),
         "help": "exit 1 on this verdict too; may be repeated",
     },
-    "cluster": {"choices": ("auto", "k3s", "local"), "help": "the kind of throwaway cluster (default: auto)"},
+    "cluster": {
+        "choices": ("auto", "k3s", "local"),
+        "help": "the kind of throwaway cluster (default: auto; local for matrix, bisect and prove)",
+    },
     "kubernetes": {
         "metavar": "RELEASE",
         "type": checked(supported_release),
