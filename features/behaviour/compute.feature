@@ -1,4 +1,6 @@
 Feature: CPU, memory and the other resources of pods
+  A quota charges each pod its requests and limits, and refuses a pod that does not fit. A refused pod costs
+  nothing, and one that has finished or been deleted gives its resources back.
 
   @conformance @covers:K4 @covers:OCP-11779
   Scenario: A pod is charged, keeps its size, blocks what does not fit, and is released

@@ -1,4 +1,6 @@
 Feature: Which limit ranges are valid, and what the server fills in
+  The figures of a limit range must be in order: minimum, default request, default limit, maximum. The server refuses
+  one that breaks that order, and derives missing defaults from the figures that it is given.
 
   @covers:OCP-10697 @covers:OCP-11175 @covers:OCP-11519
   Scenario Outline: A limit range with only a <given> derives its defaults

@@ -1,4 +1,6 @@
 Feature: Limit ranges give defaults and set bounds
+  A limit range fills in the requests and limits that a container leaves out. It refuses a pod that is below a minimum,
+  above a maximum, or above the allowed ratio of limit to request.
 
   @conformance @covers:L1
   Scenario: Defaults are applied and merged, bounds are enforced, and edits take effect

@@ -1,4 +1,6 @@
 Feature: Counting objects
+  A quota can limit how many objects of a kind a project holds. Each one is charged when it is created and released when
+  it is deleted, and one more than the limit is refused.
 
   @conformance @covers:K3 @covers:K5
   Scenario Outline: A <kind> is charged, blocks one more, and is released

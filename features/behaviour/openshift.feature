@@ -1,4 +1,6 @@
 Feature: OpenShift's own quotas and limits
+  OpenShift adds quotas that span several projects, limits on image tags, and deployer pods with resources of their own.
+  Each scenario is skipped on a cluster that lacks the API that it needs.
 
   @needs:cluster-quota
   Rule: Cluster quotas

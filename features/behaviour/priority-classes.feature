@@ -1,4 +1,6 @@
 Feature: Quotas on priority classes
+  A quota can select pods by their priority class, which gives one class or several a budget of their own. Pods that it
+  does not select are neither charged nor refused.
 
   Background:
     Given a priority class "high"

@@ -1,4 +1,6 @@
 Feature: A quota's own life: status, edits and deletion
+  A quota's status shows its limits and what is in use, including objects that are older than the quota. Editing or
+  deleting a quota changes what is admitted from then on, and leaves existing objects alone.
 
   @conformance @covers:K1 @covers:I12
   Scenario: A new quota shows its limits with nothing used

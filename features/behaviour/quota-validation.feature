@@ -1,4 +1,6 @@
 Feature: Which quotas are valid
+  The server refuses a quota with a malformed limit, with scopes that contradict each other, or with a resource that its
+  scope cannot limit. A quota's scopes cannot be changed once it exists.
 
   @covers:OCP-11000
   Scenario Outline: A quota of <limit> is invalid

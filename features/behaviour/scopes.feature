@@ -1,4 +1,6 @@
 Feature: Quotas that count only some pods
+  A scope narrows a quota to some of the pods: those with or without a deadline, with or without requests and limits, or
+  with affinity to other namespaces. The quota neither charges nor refuses the rest.
 
   Scenario Outline: Quotas scoped to <first> and to <second> each count their own pods
     Given a quota "first" of pods=5 scoped to <first>

@@ -1,4 +1,6 @@
 Feature: Services, node ports and load balancers
+  A quota can limit services as a whole, and node ports and load balancers separately. A load balancer takes node ports
+  too, so it needs room in each of these budgets.
 
   @conformance @covers:K2 @needs:disruption
   Scenario: Services and node ports are charged, block a load balancer, and are released

@@ -1,4 +1,6 @@
 Feature: Claims and storage
+  A quota can limit the number of claims and the storage that they request, in total or for one class. A limit range can
+  bound the size of a single claim.
 
   @covers:K9 @covers:O3
   Scenario: A claim is charged, blocks one more, and is released

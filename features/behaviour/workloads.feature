@@ -1,4 +1,6 @@
 Feature: Workloads under a quota
+  A workload is accepted even when its pods will not fit, because the quota judges each pod as the controller creates
+  it. The workload gets as many pods as there is room for, and an event says why the rest are missing.
 
   @covers:I1
   Scenario: A controller that wants 101 pods gets the 100 that the quota allows

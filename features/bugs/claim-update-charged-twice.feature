@@ -1,6 +1,9 @@
 @bug:k8s-122701
 Feature: Editing a claim does not charge it again
-  With in-place resize on, a claim in a full quota could be neither labelled nor rid of its finalizer.
+  With the InPlacePodVerticalScaling gate on, each edit of a claim was charged as if the claim were new. A claim of 1Gi
+  in a quota of 1Gi could not take a label. Nor could it finish being deleted, because removing its finalizer is an edit
+  too. An edit that keeps the size should cost nothing. The gate came in 1.27; the fault shows on 1.29 and is fixed in
+  1.30.
 
   Background:
     Given a quota "q" of requests.storage=1Gi

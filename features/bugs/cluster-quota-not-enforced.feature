@@ -1,7 +1,9 @@
 @smoke
 Feature: A quota that counts also refuses
-  From a Red Hat Bugzilla report of August 2016 against OpenShift 3.3.0.14, whose number is not known. An installer
-  had left the quota plugin out of the admission chain, so an 11th secret was created and usage read 11 of 10.
+  On OpenShift 3.3.0.14, a project held 9 secrets under a cluster quota of 10. The reporter created a 10th and an 11th
+  without any error, and usage read 11 of 10. The 11th should be refused. The cause was an installer that left the quota
+  plugin out of the API server's admission settings, so objects were counted but never refused. A cluster with the
+  plugin on refuses it. The report is in Red Hat Bugzilla, from August 2016; its number is not known.
 
   @needs:cluster-quota
   Rule: OpenShift, with a ClusterResourceQuota

@@ -1,6 +1,9 @@
 @bug:k8s-97437 @bug:k8s-73628 @bug:k8s-101686 @bug:k8s-97451 @bug:k8s-97826
 Feature: Too many node ports do not block a plain service
-  Asking for no node ports was still held against a limit that was already exceeded.
+  The reporters added a quota of 0 node ports to projects that already used some. After that even a ClusterIP service,
+  which takes none, was refused with "requested: services.nodeports=0, used: services.nodeports=1". A quota on load
+  balancers had the same effect. A limit that is already exceeded should block only the requests that need more of it.
+  The fault shows up to 1.20.1, and is gone in 1.20.3.
 
   @broken-in:<1.20.3
   Scenario: A ClusterIP service is created in a project that is over its node ports

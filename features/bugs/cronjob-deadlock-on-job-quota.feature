@@ -1,6 +1,9 @@
 @bug:k8s-119775 @bug:k8s-119776
 Feature: A cron job prunes finished jobs even when it cannot start the next
-  It gave up at the refusal, before pruning, so the quota was never freed.
+  The reporter ran a cron job that keeps no finished jobs under a quota of 1 job. Once the quota refused the next job,
+  the controller gave up before deleting the finished one. The quota stayed full, and nothing ran until a job was
+  deleted by hand. Finished jobs should be removed whether or not a new one can start. This worked up to 1.20, broke in
+  1.21, and is fixed in 1.29.
 
   # Up to 1.20 the controller looks at cron jobs only every 10 seconds.
   @broken-in:>=1.21,<1.29 @timeout:25

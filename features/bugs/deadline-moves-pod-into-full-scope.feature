@@ -1,5 +1,9 @@
 @bug:k8s-124436 @bug:k8s-130060
 Feature: A deadline cannot move a pod into a full scope
+  A quota scoped to Terminating counts the pods that have a deadline (activeDeadlineSeconds). The reporter gave a
+  deadline to an existing pod, and the quota took no notice of the edit. So a pod could enter the scope even when its
+  quota allowed 0 pods. The edit should be refused, as a new pod with a deadline would be. The fault shows from 1.17 to
+  1.32, and is fixed in 1.33.
 
   @broken-in:<1.33
   Scenario: A deadline is refused when the Terminating scope has no room

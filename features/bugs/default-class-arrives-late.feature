@@ -1,5 +1,9 @@
 @bug:k8s-111467 @bug:k8s-113329 @bug:k8s-118102 @needs:disruption @needs:no-default-class
 Feature: A claim with no class gets a default class that comes later
+  A claim is created with no storage class, and a default class is set later. Up to 1.25 the claim stays without a
+  class, so no class's quota counts it. Newer releases give it the default, and from then on its 1Gi counts against that
+  class's quota. Both are by design: the change was a planned feature, on by default since 1.26, that keeps such claims
+  from going without a class for ever.
 
   # The label makes the volume controller look at the claim now, and not within its 15 seconds.
   Background:

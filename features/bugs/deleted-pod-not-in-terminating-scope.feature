@@ -1,6 +1,9 @@
 @bug:k8s-135411 @bug:k8s-138148
 Feature: The Terminating scope means "has a deadline", not "is being deleted"
-  That is the documented meaning, which the reports dispute.
+  Two reports expect a pod that is being deleted to count in the Terminating scope, as the name suggests. It stays in
+  NotTerminating. This is by design: both the original proposal and the documentation define Terminating as having a
+  deadline (activeDeadlineSeconds), and deletion sets none. The reports, of 2025 and 2026, are open and not yet triaged.
+  Patches to change the meaning were closed unmerged.
 
   @needs:disruption
   Scenario: A pod that is being deleted stays in NotTerminating after a recount

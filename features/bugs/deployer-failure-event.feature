@@ -1,6 +1,9 @@
 @smoke @bug:rhbz-1338679
 Feature: A controller that is refused a pod says why
-  In an Origin 1.3 alpha, a rollout whose deployer pod broke the limits made no pod and no event.
+  On an alpha of OpenShift Origin 1.3, the reporter started a rollout whose deployer pod had limits of 1400m and 1500Mi,
+  under maximums of 500m and 750Mi. No deployer pod appeared, and no event said why. The deployment config should get a
+  Warning event with the reason for the refusal. This regression was fixed in Origin 1.3. The Kubernetes scenarios ask
+  the same of the built-in controllers.
 
   @needs:deployment-configs
   Rule: OpenShift, with a deployer that is too large

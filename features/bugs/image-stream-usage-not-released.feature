@@ -1,7 +1,9 @@
 @smoke @bug:rhbz-1879430 @bug:rhbz-1891518
 Feature: Deleting objects gives their quota back
-  In OpenShift 4.4 and 4.6, usage of openshift.io/imagestreams stayed at 1 after the image stream was deleted.
-  Admission knew that key, but the controller that counts down did not watch it. Fixed in 4.7.
+  On OpenShift 4.4 and 4.6, a quota of 10 on openshift.io/imagestreams showed 1 used. The reporter deleted the app with
+  its image stream, and usage stayed at 1. It should fall to 0, as it did under the key
+  count/imagestreams.image.openshift.io. The API server charged the shorter key, but the controller that releases quota
+  did not watch it. This is fixed in 4.7. The Kubernetes scenarios ask the same of other kinds.
 
   @needs:image-streams
   Rule: OpenShift, with image streams

@@ -1,6 +1,9 @@
 @bug:k8s-45213
 Feature: A job that a quota held back starts once there is room
-  Jobs of 200M that did not fit a quota of 400M at first stayed queued almost forever.
+  In 2017 a reporter started several jobs of 200M under a memory quota of 400M. Two ran. The others were refused a
+  pod, and went on waiting long after the first two had finished. The thread points to the job controller, which did
+  not try again after a refusal. A waiting job should get its pod once there is room. The report is closed, and every
+  release tested, from 1.17 to 1.34, retries after a delay.
 
   # The job controller backs off before it tries again.
   @timeout:40

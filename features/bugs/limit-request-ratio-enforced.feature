@@ -1,6 +1,9 @@
 @bug:k8s-13787 @bug:k8s-13680 @bug:k8s-13800
 Feature: A pod above the limit-to-request ratio is refused
-  A ratio of 10 was compared with 5000 in place of 5, so the pod was created.
+  In 2015 a limit range allowed a CPU limit of at most 5 times the request, yet a pod with a request of 100m and a limit
+  of 1 was created. The check mixed up its units and compared the pod's ratio of 10 with 5000. The pod should be
+  refused. A first patch would have rounded a maximum of 1.5 up to 2; the fix merged in its place does not. Every
+  release tested, from 1.17 to 1.34, has it.
 
   Scenario: A limit of 1 CPU on a request of 100m is over a ratio of 5
     Given a limit range "limits" with:

@@ -1,6 +1,9 @@
 @bug:k8s-107205 @bug:k8s-107210
 Feature: A refusal names the container that lacks a limit
-  Users who had set limits could not tell that an injected container was the cause.
+  The reporter set CPU and memory limits on a pod, and the quota still refused it with "must specify
+  limits.cpu,limits.memory". Such a refusal is right when any one container lacks a limit, often one that a webhook has
+  added, but the message did not say which. It should name the container. Since 1.24 it does, both in the refusal and in
+  the event of a controller that is refused a pod.
 
   Background:
     Given a quota "q" of limits.cpu=2

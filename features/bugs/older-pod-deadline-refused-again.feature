@@ -1,7 +1,9 @@
 @bug:rhbz-1327532 @bug:k8s-24351 @bug:k8s-130060
 Feature: A pod that is older than a CPU quota takes a deadline
-  No upstream report of this regression is known. It came together with the check on deadlines that move a pod
-  between scopes; that this check causes it is an inference.
+  A pod with no resources is created, and a CPU quota is added later. Giving the pod a deadline is then refused with
+  "must specify requests.cpu", as was first reported in 2016. The edit uses no CPU and should be accepted. It is
+  accepted from 1.17 to 1.32, and refused again on 1.33 and 1.34. The likely cause, not confirmed, is the check added in
+  1.33 for deadlines that move a pod between quota scopes. No upstream report of this regression is known.
 
   @broken-in:>=1.33
   Scenario: A pod with no resources takes a deadline under a CPU quota

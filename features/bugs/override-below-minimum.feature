@@ -1,11 +1,10 @@
 @smoke @bug:origin-8391 @bug:origin-8775 @bug:rhbz-1331816 @bug:rhbz-1333029 @bug:rhbz-1333079
 Feature: A resource override can push requests below the limit range's minimum
-  In OpenShift Online 3.2 an override rewrote each pod: the memory request became 60% of the memory limit, the CPU
-  limit 2 cores for each GiB of it, and the CPU request 6% of that. So a limit of 200Mi made no pod, although the
-  console offered 150 MiB to 1 GiB. Its correction to 250 MiB was wrong too.
-
-  Plain Kubernetes has no override. There, a small webhook with the same arithmetic sets the condition, and what is
-  tested is the real LimitRanger and replication controller behind it.
+  OpenShift Online 3.2 rewrote each pod: the memory request became 60% of the memory limit, the CPU limit 2 cores for
+  each GiB of it, and the CPU request 6% of that. The console offered 150 MiB to 1 GiB, yet 200Mi made no pod: its
+  requests fell below the minimums of 30m and 150Mi. Any size on offer should work; the smallest that did was 256Mi.
+  OpenShift now raises requests to the Container minimum. On plain Kubernetes, a small webhook with the same arithmetic
+  stands in for the override.
 
   @needs:plain-override
   Rule: Plain Kubernetes, behind a webhook that overrides as the report's did

@@ -1,7 +1,9 @@
 @smoke @bug:k8s-24351 @bug:k8s-24352 @bug:rhbz-1327532
 Feature: A pod that is older than a policy stays editable
-  In OpenShift 1.1.6, adding a limit range or a quota froze the pods that were already running: they took neither a
-  label nor a deadline. Part of that is back since Kubernetes 1.33.
+  On OpenShift 1.1.6, the reporter added a limit range, and later a quota, to a project whose running pod had no
+  resources. Under either, the pod took neither a label nor a deadline. Both edits should be accepted, since they leave
+  its resources alone. That was fixed, but part of it is back: on Kubernetes 1.33 and 1.34, the quota refuses a first
+  deadline with "must specify". With in-place resize on, 1.29 to 1.31 refuse the label too.
 
   Background:
     Given a replication controller "database" of 1 pod with no resources

@@ -1,6 +1,9 @@
 @bug:k8s-117676 @bug:k8s-117677
 Feature: PriorityClass works as a plain scope
-  Listed under scopes and not in a selector, it matched no pod when the controller counted.
+  The reporter listed PriorityClass under a quota's scopes, and its usage came out wrong. Each recount matched no
+  pod and wrote a usage of 0, so a quota of 1 pod admitted a second. The recount should include every pod that has a
+  priority class. The fault shows up to 1.25.3 and is gone on 1.29. The release notes of 1.28 list the fix; 1.26 to
+  1.28 were not tested.
 
   @broken-in:<1.29
   Scenario: A pod with a priority class fills a quota that is added later

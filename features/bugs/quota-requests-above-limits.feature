@@ -1,6 +1,9 @@
 @bug:k8s-130743 @bug:k8s-134389
 Feature: A quota that allows more requests than limits draws a warning
-  The warning was merged after 1.34.
+  The reporter created a quota of 10 CPUs of requests and 1 CPU of limits. It was accepted in silence, although a pod
+  cannot request more than its limit, so most of those requests can never be used. The report asked for a refusal;
+  the maintainers chose to accept the quota with a warning. No release up to 1.34 warns. The change was merged after
+  1.34 and is expected in 1.35, which has not been tested.
 
   @broken-in:<1.35
   Scenario: A quota of 4 CPUs of requests and 1 of limits is accepted with a warning

@@ -1,5 +1,9 @@
 @bug:k8s-128266 @bug:k8s-130905 @since:1.33
 Feature: A resize meets both the quota and the limit range
+  Since 1.33, a pod's CPU and memory can be resized in place with no feature gate to set. By design, the new size meets
+  the same policies as a new pod. Under a quota of 1 CPU and a minimum of 100m, a pod of 500m can go neither to 2 nor to
+  50m, but it can go to 800m. The quota is asked only for the increase, so the resize to 2 is reported as a request for
+  1500m.
 
   Background:
     Given a quota "q" of requests.cpu=1

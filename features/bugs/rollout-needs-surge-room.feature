@@ -1,5 +1,9 @@
 @bug:k8s-89209
 Feature: A rolling update needs room for one more pod
+  The reporter changed the image of a deployment of 1 pod under a quota of 1 pod. The new pod was refused, and the
+  rollout stalled. This is by design: with one replica, a rolling update by default starts the new pod before it stops
+  the old one, so it needs room for 2. The old pod stays, and an event and a ReplicaFailure condition say why. The
+  report is closed, and every release from 1.17 to 1.34 behaves so.
 
   Scenario: With no room, the rollout stalls and says why
     Given a quota "q" of pods=1

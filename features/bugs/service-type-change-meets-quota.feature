@@ -1,6 +1,9 @@
 @bug:k8s-26806
 Feature: Changing a service's type meets the quota
-  In 2016 the quota did not see updates of services, although each type has a budget of its own.
+  In 2016 a quota checked a service when it was created, but not when it was edited. Node ports and load balancers have
+  budgets of their own, so changing a service's type was a way round them. The change should be refused when the new
+  type has no room, and should free what the old type held. That was fixed the same year, and holds on every release
+  tested, from 1.17 to 1.34.
 
   Scenario: A service cannot become a NodePort until another gives up its port
     Given a quota "q" of services.nodeports=1

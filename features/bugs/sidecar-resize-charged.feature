@@ -1,5 +1,9 @@
 @bug:k8s-128367 @gate:InPlacePodVerticalScaling
 Feature: A sidecar can be resized, and the quota follows
+  In-place resize at first covered only a pod's ordinary containers, so 1.29 to 1.31 refuse to resize a sidecar. Since
+  1.33 a sidecar can be resized too, and the quota follows: beside a container of 500m, growing it from 100m to 400m
+  raises usage from 600m to 900m. Both are by design, as the feature came in stages. No scenario covers 1.32, which
+  accepts the request but leaves usage at 600m.
 
   Background:
     Given a quota "q" of requests.cpu=2

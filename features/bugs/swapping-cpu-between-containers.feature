@@ -1,7 +1,9 @@
 @bug:k8s-140047
 Feature: Moving CPU between containers needs no room
-  Each container is charged the larger of its old and new size. A release note of 1.37 says that a resize is no
-  longer overestimated; that this covers quotas is an inference.
+  During a resize, each container is counted at the larger of its old and new size. Swapping 800m and 200m between two
+  containers is thus charged 1600m, and a quota of 1 CPU refuses it. The pod's total is unchanged, so it should be
+  accepted. The fault shows from 1.29 to 1.34. A maintainer reported the same overcount in the scheduler, and 1.37 fixes
+  that. The fix probably covers quotas too, but 1.37 has not been tested.
 
   @since:1.27 @gate:InPlacePodVerticalScaling @broken-in:>=1.27,<1.37
   Scenario: 800m and 200m are swapped in a full quota

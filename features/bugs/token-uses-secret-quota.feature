@@ -1,6 +1,9 @@
 @bug:k8s-108309 @needs:bare-projects
 Feature: The token secret no longer takes a place in the quota
-  Service accounts get none by themselves since 1.24.
+  Up to 1.23, each service account was given a secret with its token. The default account's secret counted like any
+  other, so a quota of 1 secret was full in a new project. Since 1.24 no such secret is made, and the same quota starts
+  empty. Both are by design: the release notes of 1.24 announce the change, and tell users to request tokens when they
+  need them.
 
   Background:
     Given a quota "q" of secrets=1
