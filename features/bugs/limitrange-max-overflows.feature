@@ -5,7 +5,7 @@ Feature: No limit is so large that it passes the maximum
   release tested, from 1.17 to 1.34. A fix that compares the sizes exactly is in the release notes of 1.38, which has
   not been tested.
 
-  @broken-in:>=1.17
+  @broken-in:>=1.17,<1.38
   Scenario: Limits of 2Gi and of 2^64 bytes are both refused under a maximum of 1Gi
     Given a limit range "lr" with:
       | type      | resource | max |

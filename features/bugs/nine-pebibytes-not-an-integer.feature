@@ -5,7 +5,7 @@ Feature: A storage class can have a very large quota
   Patches of 2020 and 2022 were closed unmerged, and the fault shows on every release tested, from 1.17 to 1.34. A later
   fix, pull request 141349, is in the release notes of 1.38, which has not been tested.
 
-  @broken-in:>=1.17
+  @broken-in:>=1.17,<1.38
   Scenario: Quotas of 8Pi and 9Pi are both accepted
     When I create a quota "eight" of manual.storageclass.storage.k8s.io/requests.storage=8Pi
     Then the request is accepted
