@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 from quotaspec.clusters.local import LocalServer
 from quotaspec.clusters.spec import Spec
-from quotaspec.releases import DEFAULT
+from quotaspec.model.releases import DEFAULT
 
 
 def bare_reference(kubeconfig: Path, rounds: int) -> float:

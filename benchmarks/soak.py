@@ -8,8 +8,8 @@ import sys
 import time
 from pathlib import Path
 
-from quotaspec.releases import DEFAULT
-from quotaspec.reports.results import Summary
+from quotaspec.model.releases import DEFAULT
+from quotaspec.model.results import Summary
 
 ROUNDS_PER_CLUSTER = 5
 

@@ -20,11 +20,11 @@ from allure_pytest.listener import AllureListener
 from pytest_bdd.parser import Step
 
 from quotaspec.fixtures.cases import Case, step_text
-from quotaspec.record import Record, StepRecord
-from quotaspec.redaction import MASK
+from quotaspec.kube.redaction import MASK
+from quotaspec.model.results import STOPPED, Result
 from quotaspec.reports.output import PREFIX, RESULTS
-from quotaspec.reports.results import STOPPED, Result
 from quotaspec.reports.terminal import printable
+from quotaspec.scenario.record import Record, StepRecord
 
 _STATUSES = {"known-bug": "skipped", "fixed": "passed"}
 _EXTENSIONS = {"text/plain": "txt", "text/csv": "csv", "text/yaml": "yaml"}

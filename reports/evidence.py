@@ -4,10 +4,10 @@ import contextlib
 
 import yaml
 
-from quotaspec.errors import QuotaspecError
-from quotaspec.fields import Json, dig, name_of
-from quotaspec.messages import columns
-from quotaspec.project import Project
+from quotaspec.model.errors import QuotaspecError
+from quotaspec.model.fields import Json, dig, name_of
+from quotaspec.model.text import columns
+from quotaspec.scenario.project import Project
 
 _EVENT_FIELDS = (("type",), ("reason",), ("involvedObject", "kind"), ("involvedObject", "name"), ("message",))
 _MOST_EVENTS = 100

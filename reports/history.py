@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from quotaspec.errors import BadInput
-from quotaspec.fields import Json, dig
-from quotaspec.reports.results import FORMAT, WRONG, Result, Summary
+from quotaspec.model.errors import BadInput
+from quotaspec.model.fields import Json, dig
+from quotaspec.model.results import FORMAT, WRONG, Result, Summary
 
 NIGHTS_SHOWN = 30
 

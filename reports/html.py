@@ -11,9 +11,9 @@ from pathlib import Path
 from packaging.version import Version
 
 from quotaspec.clusters import packages
-from quotaspec.errors import Broken
+from quotaspec.model.errors import Broken
+from quotaspec.model.results import Summary
 from quotaspec.reports.history import History, as_lines
-from quotaspec.reports.results import Summary
 
 ALLURE = "3.18.0"
 _OLDEST_NODE = Version("20.19")

@@ -2,7 +2,7 @@
 
 from xml.etree import ElementTree
 
-from quotaspec.reports.results import Summary
+from quotaspec.model.results import Summary
 from quotaspec.reports.terminal import explanation, printable
 
 _ELEMENTS = {"failed": "failure", "broken": "error", "skipped": "skipped", "known-bug": "skipped"}

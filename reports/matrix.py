@@ -3,8 +3,8 @@
 import itertools
 from dataclasses import dataclass, field
 
-from quotaspec.messages import columns
-from quotaspec.reports.results import Result, Summary
+from quotaspec.model.results import Result, Summary
+from quotaspec.model.text import columns
 
 MARKS = {"passed": "ok", "known-bug": "bug", "fixed": "FIXED", "failed": "FAIL", "broken": "BROKE", "skipped": "-"}
 LEGEND = ", ".join(f"{mark} = {verdict}" for verdict, mark in MARKS.items())

@@ -9,12 +9,12 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
-from quotaspec.errors import BadInput, QuotaspecError
+from quotaspec.model.errors import BadInput, QuotaspecError
+from quotaspec.model.results import Summary
 from quotaspec.reports import html
 from quotaspec.reports.history import History
 from quotaspec.reports.junit import junit
 from quotaspec.reports.pages import render
-from quotaspec.reports.results import Summary
 from quotaspec.reports.terminal import explanation
 
 RESULTS = "allure-results"

@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections import Counter
 
-from quotaspec.reports.results import Result, Summary
+from quotaspec.model.results import Result, Summary
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 

@@ -1,9 +1,9 @@
 """The sentences. A team's own steps import what they need from here."""
 
-from quotaspec.answer import Answer
-from quotaspec.errors import BadInput, Broken, Mismatch, Missing
-from quotaspec.fields import Json
-from quotaspec.project import Project
+from quotaspec.model.answer import Answer
+from quotaspec.model.errors import BadInput, Broken, Mismatch, Missing
+from quotaspec.model.fields import Json
+from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import Amounts, Quantity, Text
 from quotaspec.steps.sentences import Reader, given, then, when
 

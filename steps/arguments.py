@@ -3,10 +3,10 @@
 import re
 from typing import Annotated
 
-from quotaspec.errors import BadInput
-from quotaspec.fields import Json
-from quotaspec.manifests import check_quantities, read_fields, read_objects
-from quotaspec.quantity import quantity
+from quotaspec.inputs.manifests import check_quantities, read_fields, read_objects
+from quotaspec.model.errors import BadInput
+from quotaspec.model.fields import Json
+from quotaspec.model.quantity import quantity
 from quotaspec.steps.sentences import Reader
 
 AMOUNTS = r"[^\s=,]+=[^\s,]*(?:,\s*[^\s=,]+=[^\s,]*)*"

@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from quotaspec.commands import read_command, run
-from quotaspec.errors import Broken, Mismatch
-from quotaspec.messages import says
-from quotaspec.project import Project
+from quotaspec.model.errors import Broken, Mismatch
+from quotaspec.model.text import says
+from quotaspec.scenario.commands import read_command, run
+from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import Text
 from quotaspec.steps.sentences import Reader, then, when
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from quotaspec.fields import Json, dig
-from quotaspec.messages import clause_differences, says
-from quotaspec.project import Project
+from quotaspec.model.fields import Json, dig
+from quotaspec.model.text import clause_differences, says
+from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import KindName, Text
 from quotaspec.steps.sentences import then
 from quotaspec.steps.tables import Reasons

@@ -3,16 +3,16 @@
 import bisect
 import functools
 
-from quotaspec import labels
-from quotaspec.capabilities import lack
-from quotaspec.clusters.override import MEBIBYTE, overridden
-from quotaspec.errors import Broken, Mismatch, Missing
-from quotaspec.fields import Json, differences
-from quotaspec.messages import columns
-from quotaspec.patience import attempts
-from quotaspec.podspec import manifest, pod_spec
-from quotaspec.project import Project
-from quotaspec.quantity import quantity
+from quotaspec.kube.patience import attempts
+from quotaspec.model import labels
+from quotaspec.model.errors import Broken, Mismatch, Missing
+from quotaspec.model.fields import Json, differences
+from quotaspec.model.override import MEBIBYTE, overridden
+from quotaspec.model.pods import manifest, pod_spec
+from quotaspec.model.quantity import quantity
+from quotaspec.model.text import columns
+from quotaspec.scenario.project import Project
+from quotaspec.session.capabilities import lack
 from quotaspec.steps.arguments import Quantity
 from quotaspec.steps.sentences import creation, given, then, when
 from quotaspec.steps.tables import Limits

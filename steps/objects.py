@@ -2,15 +2,15 @@
 
 from typing import Annotated
 
-from quotaspec.errors import Broken, Mismatch
-from quotaspec.fields import Json, differences, maps_in, name_of
-from quotaspec.messages import columns
-from quotaspec.podspec import manifest
-from quotaspec.project import Project
-from quotaspec.redaction import MASK
+from quotaspec.kube.redaction import MASK
+from quotaspec.kube.waiting import named
+from quotaspec.model.errors import Broken, Mismatch
+from quotaspec.model.fields import Json, differences, maps_in, name_of
+from quotaspec.model.pods import manifest
+from quotaspec.model.text import columns
+from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import Fields, KindName, Labels, Objects, TrialObjects, choice
 from quotaspec.steps.sentences import creation, given, then, when
-from quotaspec.waiting import named
 
 _PLAIN_KINDS = ("secret", "config map", "service account", "gadget", "image stream", "template")
 PlainKind = Annotated[str, choice(*_PLAIN_KINDS)]

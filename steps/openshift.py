@@ -1,17 +1,17 @@
 """OpenShift. A cluster quota "crq" is really ${namespace}-crq, and selects only among the scenario's projects."""
 
-from quotaspec.counting import APPLIED_QUOTAS, CLUSTER_QUOTAS, IMAGE_STREAMS, quota_status
-from quotaspec.errors import Mismatch
-from quotaspec.fields import Json, dig, name_of
-from quotaspec.podspec import image_tags, manifest, pod_spec, template
-from quotaspec.project import Project
+from quotaspec.kube.waiting import wait
+from quotaspec.model.errors import Mismatch
+from quotaspec.model.fields import Json, dig, name_of
+from quotaspec.model.pods import image_tags, manifest, pod_spec, template
+from quotaspec.policy.counting import APPLIED_QUOTAS, CLUSTER_QUOTAS, IMAGE_STREAMS, quota_status
+from quotaspec.scenario.kubelet import report_phase
+from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import Labels
-from quotaspec.steps.kubelet import report_phase
 from quotaspec.steps.sentences import creation, then, when
 from quotaspec.steps.tables import Hard, Usage
 from quotaspec.steps.traits import Resources
 from quotaspec.steps.usage import expect_usage, usage_complaint
-from quotaspec.waiting import wait
 
 _CONFIGS = "deploymentconfigs.apps.openshift.io"
 

@@ -1,10 +1,10 @@
 """The answer to the last When step. A 401, 404, 429 or 5xx is no refusal: it makes the scenario broken."""
 
-from quotaspec.answer import Answer
-from quotaspec.errors import Broken, Mismatch
-from quotaspec.messages import clause_differences, contains, says
-from quotaspec.preflight import UNENFORCED
-from quotaspec.project import Project
+from quotaspec.model.answer import Answer
+from quotaspec.model.errors import Broken, Mismatch
+from quotaspec.model.text import clause_differences, contains, says
+from quotaspec.scenario.project import Project
+from quotaspec.session.preflight import UNENFORCED
 from quotaspec.steps.arguments import Text
 from quotaspec.steps.sentences import then
 from quotaspec.steps.tables import Reasons

@@ -2,12 +2,12 @@
 
 from typing import Annotated
 
-from quotaspec.fields import Json, differences
-from quotaspec.messages import columns
-from quotaspec.podspec import manifest
-from quotaspec.project import Project
+from quotaspec.model.fields import Json, differences
+from quotaspec.model.pods import manifest
+from quotaspec.model.text import columns
+from quotaspec.scenario.kubelet import report_phase
+from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import Amounts, choice
-from quotaspec.steps.kubelet import report_phase
 from quotaspec.steps.sentences import creation, given, then, when
 from quotaspec.steps.tables import Sizes
 from quotaspec.steps.traits import Resources, Traits, with_own_names

@@ -1,9 +1,9 @@
 """Several projects, and who acts in them. Each scenario starts in a new project, which is called "main" here."""
 
-from quotaspec.errors import Broken
-from quotaspec.patience import attempts
-from quotaspec.podspec import manifest
-from quotaspec.project import Project
+from quotaspec.kube.patience import attempts
+from quotaspec.model.errors import Broken
+from quotaspec.model.pods import manifest
+from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import Labels
 from quotaspec.steps.sentences import given, when
 

@@ -3,11 +3,11 @@
 import re
 from typing import Annotated
 
-from quotaspec.counting import quota_status
-from quotaspec.errors import BadInput
-from quotaspec.fields import Json
-from quotaspec.podspec import manifest
-from quotaspec.project import Project
+from quotaspec.model.errors import BadInput
+from quotaspec.model.fields import Json
+from quotaspec.model.pods import manifest
+from quotaspec.policy.counting import quota_status
+from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import Amounts, Seconds
 from quotaspec.steps.sentences import Reader, creation, then, when
 from quotaspec.steps.tables import Hard, Usage

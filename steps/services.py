@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from quotaspec.fields import Json
-from quotaspec.podspec import manifest
-from quotaspec.project import Project
+from quotaspec.model.fields import Json
+from quotaspec.model.pods import manifest
+from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import choice
 from quotaspec.steps.sentences import creation, when
 

@@ -1,8 +1,8 @@
 """Claims, and the classes that they name. A class "gold" is really ${namespace}-gold, which provisions nothing."""
 
-from quotaspec.fields import Json, dig
-from quotaspec.podspec import claim_spec, manifest
-from quotaspec.project import Project
+from quotaspec.model.fields import Json, dig
+from quotaspec.model.pods import claim_spec, manifest
+from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import Quantity
 from quotaspec.steps.sentences import creation, given, when
 

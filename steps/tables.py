@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-from quotaspec.errors import BadInput
-from quotaspec.fields import Json
-from quotaspec.quantity import quantity
+from quotaspec.model.errors import BadInput
+from quotaspec.model.fields import Json
+from quotaspec.model.quantity import quantity
 from quotaspec.steps.arguments import read_amounts
 from quotaspec.steps.sentences import Reader
 

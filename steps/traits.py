@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable
 from typing import Annotated
 
-from quotaspec.errors import BadInput
-from quotaspec.fields import Json, maps_in
-from quotaspec.podspec import claim_spec, container, pod_spec
-from quotaspec.project import Project
+from quotaspec.model.errors import BadInput
+from quotaspec.model.fields import Json, maps_in
+from quotaspec.model.pods import claim_spec, container, pod_spec
+from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import AMOUNTS, read_amounts
 from quotaspec.steps.sentences import Reader
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from quotaspec.counting import quota_status
-from quotaspec.errors import Mismatch
-from quotaspec.fields import Json
-from quotaspec.messages import columns
-from quotaspec.project import Project
-from quotaspec.quantity import quantity, same_quantity
+from quotaspec.model.errors import Mismatch
+from quotaspec.model.fields import Json
+from quotaspec.model.quantity import quantity, same_quantity
+from quotaspec.model.text import columns
+from quotaspec.policy.counting import quota_status
+from quotaspec.scenario.project import Project
 
 Expected = dict[str, dict[str, str]]
 

@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from quotaspec.fields import Json, dig, name_of
-from quotaspec.podspec import manifest, pod_spec, template
-from quotaspec.project import Project
+from quotaspec.model.fields import Json, dig, name_of
+from quotaspec.model.pods import manifest, pod_spec, template
+from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import KindName, choice
 from quotaspec.steps.sentences import creation, given, when
 from quotaspec.steps.traits import Traits, with_own_names

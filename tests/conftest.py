@@ -2,8 +2,8 @@ import pytest
 from hypothesis import settings
 from support.cli import Cli
 
-from quotaspec.api import Api
 from quotaspec.clusters import pool
+from quotaspec.kube.api import Api
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")

@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from packaging.version import Version
 
-from quotaspec.clusters.override import overridden
-from quotaspec.errors import BadInput
-from quotaspec.fields import differences
-from quotaspec.messages import clause_differences, clauses, says
-from quotaspec.quantity import quantity, same_quantity
-from quotaspec.releases import release_range, server_release
+from quotaspec.model.errors import BadInput
+from quotaspec.model.fields import differences
+from quotaspec.model.override import overridden
+from quotaspec.model.quantity import quantity, same_quantity
+from quotaspec.model.releases import release_range, server_release
+from quotaspec.model.text import clause_differences, clauses, says
 
 SUFFIXES = ["", "m", "k", "M", "G", "Ki", "Mi", "Gi", "e3", "E2", "e-2", "u", "K", "mi", "GB", "i", "e", " Mi", "ki"]
 NUMBERS = st.from_regex(r"\+?([0-9]{1,5}(\.[0-9]{0,3})?|\.[0-9]{1,3}|1,5|NaN|1_0|0x1)", fullmatch=True)

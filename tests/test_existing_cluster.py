@@ -11,9 +11,10 @@ import pytest
 import yaml
 from support.cli import CHECKOUT, FAILING, LINGERING, PASSING, feature, until
 
-from quotaspec import kubeconfig, labels
-from quotaspec.api import Api
-from quotaspec.discovery import Kinds
+from quotaspec.kube import kubeconfig
+from quotaspec.kube.api import Api
+from quotaspec.kube.discovery import Kinds
+from quotaspec.model import labels
 
 TENANT = [
     ("namespaces", {"metadata": {"name": "shop", "labels": {"user": "dev"}}}),

@@ -9,7 +9,7 @@ from support.cli import PASSING, until
 from support.engine import stand_in_engine
 
 from quotaspec.clusters.k3s import image
-from quotaspec.errors import NoCluster
+from quotaspec.model.errors import NoCluster
 
 OVERRIDDEN = """
     Given the project has opted in to the resource override
@@ -68,7 +68,7 @@ def test_the_port_is_published_on_loopback_or_from_a_container_not_at_all(monkey
 
 def test_auto_takes_the_engines_cluster_sets_it_up_and_removes_it(cli, own_keeper):
     """The stand-in hands out the address of a real local control plane, stripped of what the provider must add."""
-    from quotaspec.api import Api
+    from quotaspec.kube.api import Api
 
     own_keeper.handle()
     api = Api(own_keeper.folder / "kubeconfig")

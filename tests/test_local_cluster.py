@@ -9,7 +9,7 @@ import pytest
 from support.cli import LINGERING, PASSING, feature, until
 
 from quotaspec.clusters import packages
-from quotaspec.releases import DEFAULT
+from quotaspec.model.releases import DEFAULT
 
 SERVERS = {"etcd", "kube-apiserver", "kube-controller-manager"}
 

@@ -5,14 +5,14 @@ import json
 import pytest
 from support.cli import CHECKOUT
 
-from quotaspec import labels
-from quotaspec.answer import Answer
-from quotaspec.clusters.override import overridden
-from quotaspec.confinement import confine
-from quotaspec.counting import quota_status, uncounted
-from quotaspec.discovery import Kind, Kinds
-from quotaspec.fields import differences
-from quotaspec.messages import clause_differences
+from quotaspec.kube.discovery import Kind, Kinds
+from quotaspec.model import labels
+from quotaspec.model.answer import Answer
+from quotaspec.model.fields import differences
+from quotaspec.model.override import overridden
+from quotaspec.model.text import clause_differences
+from quotaspec.policy.counting import quota_status, uncounted
+from quotaspec.scenario.guards import confine
 from quotaspec.steps.usage import usage_complaint
 
 RECORDED = json.loads((CHECKOUT / "tests/data/openshift-answers.json").read_text())

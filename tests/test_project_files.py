@@ -5,12 +5,12 @@ import subprocess
 
 from support.cli import CHECKOUT
 
-from quotaspec.capabilities import CAPABILITIES
 from quotaspec.clusters import packages
-from quotaspec.clusters.faults import FAULTS
 from quotaspec.features import FOLDER
-from quotaspec.fixtures.tags import _FORMS
-from quotaspec.options import OPTIONS
+from quotaspec.inputs.options import OPTIONS
+from quotaspec.inputs.tags import _FORMS
+from quotaspec.model.faults import FAULTS
+from quotaspec.session.capabilities import CAPABILITIES
 
 
 def docs(*names):

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from quotaspec.commands import read_command
-from quotaspec.errors import BadInput
-from quotaspec.fixtures.tags import Tags
-from quotaspec.manifests import read_fields, read_objects
+from quotaspec.inputs.manifests import read_fields, read_objects
+from quotaspec.inputs.tags import Tags
+from quotaspec.model.errors import BadInput
+from quotaspec.scenario.commands import read_command
 from quotaspec.steps.tables import Usage
 
 read_usage = Usage.__metadata__[0].read

@@ -8,7 +8,7 @@ import pytest
 from support.cli import LINGERING, PASSING, feature, until
 from support.proxy import spoiling_proxy, status
 
-from quotaspec.api import Api
+from quotaspec.kube.api import Api
 
 CYCLE = """
     Given a quota "q" of secrets=1

@@ -9,7 +9,7 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
-from quotaspec.patience import attempts
+from quotaspec.kube.patience import attempts
 
 CHECKOUT = Path(__file__).parents[2]
 PASSING = """

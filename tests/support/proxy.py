@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import trustme
 
-from quotaspec import kubeconfig
+from quotaspec.kube import kubeconfig
 
 
 def status(code, reason, message, **details):

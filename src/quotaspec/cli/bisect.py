@@ -7,7 +7,7 @@ from packaging.version import Version
 
 from quotaspec.cli.series import Series
 from quotaspec.clusters import packages
-from quotaspec.releases import minor
+from quotaspec.model.releases import minor
 from quotaspec.reports.terminal import printable
 
 Outcomes = dict[Version, bool]  # whether the scenario holds, on each release that could tell

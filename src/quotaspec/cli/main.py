@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 from quotaspec import __version__
-from quotaspec.errors import BadInput, QuotaspecError
-from quotaspec.options import OPTIONS, checked, supported_release
+from quotaspec.inputs.options import OPTIONS, checked, supported_release
+from quotaspec.model.errors import BadInput, QuotaspecError
 
 _PATHS = "feature files or folders, or FILE:LINE for one scenario (default: the built-in suite)"
 _MANY_RUNS = ("tags", "slow", "jobs", "timeout", "cluster", "out")

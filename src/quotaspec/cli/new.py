@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from quotaspec.errors import BadInput
+from quotaspec.model.errors import BadInput
 
 
 def new(options: argparse.Namespace) -> int:

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from packaging.version import Version
 
 from quotaspec.cli.series import Series
-from quotaspec.clusters.faults import FAULTS
-from quotaspec.releases import DEFAULT
+from quotaspec.model.faults import FAULTS
+from quotaspec.model.releases import DEFAULT
+from quotaspec.model.results import Result
 from quotaspec.reports.output import Output
 from quotaspec.reports.pages import render
-from quotaspec.reports.results import Result
 from quotaspec.reports.terminal import printable
 
 if TYPE_CHECKING:

@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
-from quotaspec.errors import BadInput
-from quotaspec.options import DEFAULT_OUT
+from quotaspec.inputs.options import DEFAULT_OUT
+from quotaspec.model.errors import BadInput
+from quotaspec.model.results import Summary
 from quotaspec.reports.output import Output
-from quotaspec.reports.results import Summary
 from quotaspec.reports.terminal import printable
 
 

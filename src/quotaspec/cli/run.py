@@ -5,8 +5,8 @@ import argparse
 import pytest
 
 from quotaspec.cli.session import Collected, call_pytest, targets
-from quotaspec.errors import BadInput
-from quotaspec.options import as_arguments, check_together
+from quotaspec.inputs.options import as_arguments, check_together
+from quotaspec.model.errors import BadInput
 
 _NOTHING = "no scenario was chosen: check the paths, lines and tags (@slow scenarios need --slow)"
 

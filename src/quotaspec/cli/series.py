@@ -12,10 +12,10 @@ from packaging.version import Version
 
 from quotaspec.cli.run import checked_items
 from quotaspec.clusters import packages
-from quotaspec.errors import BadInput
-from quotaspec.options import DEFAULT_OUT, as_arguments
-from quotaspec.releases import minor, release
-from quotaspec.reports.results import Summary
+from quotaspec.inputs.options import DEFAULT_OUT, as_arguments
+from quotaspec.model.errors import BadInput
+from quotaspec.model.releases import minor, release
+from quotaspec.model.results import Summary
 
 
 class Series:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from quotaspec import features
-from quotaspec.errors import BadInput
+from quotaspec.model.errors import BadInput
 
 _PLUGINS = ("pytest_bdd.plugin", "allure_pytest.plugin", "quotaspec.fixtures.plugin", "no:cacheprovider")
 

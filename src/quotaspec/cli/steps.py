@@ -10,7 +10,7 @@ from typing import Any
 
 from quotaspec import features
 from quotaspec.cli.session import Collected, root
-from quotaspec.errors import BadInput
+from quotaspec.model.errors import BadInput
 
 # kubectl's words for what the sentences call otherwise.
 _OUR_WORDS = {"pvc": "claim", "persistentvolumeclaim": "claim", "namespace": "project", "resourcequota": "quota"}

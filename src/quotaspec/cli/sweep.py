@@ -3,12 +3,12 @@
 import argparse
 from pathlib import Path
 
-from quotaspec import labels
-from quotaspec.api import Api
-from quotaspec.cleanup import leftovers, live_runs, remove
 from quotaspec.clusters.pool import existing
-from quotaspec.discovery import Kinds
-from quotaspec.errors import BadInput
+from quotaspec.kube.api import Api
+from quotaspec.kube.discovery import Kinds
+from quotaspec.model import labels
+from quotaspec.model.errors import BadInput
+from quotaspec.session.cleanup import leftovers, live_runs, remove
 
 
 def sweep(options: argparse.Namespace) -> int:

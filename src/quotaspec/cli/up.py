@@ -8,7 +8,7 @@ import sys
 from filelock import FileLock
 
 from quotaspec.clusters import pool
-from quotaspec.errors import BadInput
+from quotaspec.model.errors import BadInput
 
 
 def up(options: argparse.Namespace) -> int:

@@ -16,11 +16,11 @@ from testcontainers.core.config import ConnectionMode, testcontainers_config
 from testcontainers.core.container import DockerContainer
 from testcontainers.core.docker_client import DockerClient
 
-from quotaspec import kubeconfig
 from quotaspec.clusters.server import Server, log_tail
 from quotaspec.clusters.spec import Handle, Spec
-from quotaspec.errors import NoCluster
-from quotaspec.fields import dig
+from quotaspec.kube import kubeconfig
+from quotaspec.model.errors import NoCluster
+from quotaspec.model.fields import dig
 
 PORT = K3SContainer.KUBE_SECURE_PORT
 ADMISSION_CONFIG = "/etc/quotaspec-admission.json"

@@ -16,8 +16,8 @@ from pathlib import Path
 
 from quotaspec.clusters.server import Server
 from quotaspec.clusters.spec import Spec
-from quotaspec.errors import QuotaspecError
-from quotaspec.fields import Json
+from quotaspec.model.errors import QuotaspecError
+from quotaspec.model.fields import Json
 
 
 def _server(spec: Spec, folder: Path) -> Server:

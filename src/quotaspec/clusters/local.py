@@ -10,11 +10,11 @@ from pathlib import Path
 import trustme
 from packaging.version import Version
 
-from quotaspec import kubeconfig
 from quotaspec.clusters import packages
 from quotaspec.clusters.server import Server, log_tail
 from quotaspec.clusters.spec import Handle, Spec
-from quotaspec.errors import NoCluster
+from quotaspec.kube import kubeconfig
+from quotaspec.model.errors import NoCluster
 
 LOOPBACK = "127.0.0.1"
 

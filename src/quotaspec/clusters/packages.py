@@ -10,8 +10,8 @@ import platformdirs
 from filelock import FileLock
 from packaging.version import Version
 
-from quotaspec.errors import NoCluster
-from quotaspec.releases import OLDEST, minor
+from quotaspec.model.errors import NoCluster
+from quotaspec.model.releases import OLDEST, minor
 
 T = TypeVar("T")
 CHANNELS = ["conda-forge"]

@@ -18,9 +18,9 @@ from filelock import FileLock
 
 from quotaspec.clusters import packages
 from quotaspec.clusters.spec import Handle, Spec
-from quotaspec.errors import BadInput, NoCluster
-from quotaspec.patience import attempts
-from quotaspec.releases import DEFAULT
+from quotaspec.kube.patience import attempts
+from quotaspec.model.errors import BadInput, NoCluster
+from quotaspec.model.releases import DEFAULT
 
 KEEPER_SECONDS = 900  # the keeper has its own, shorter limits; this one is for a keeper that hangs
 

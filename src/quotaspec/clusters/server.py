@@ -6,13 +6,13 @@ from pathlib import Path
 
 import yaml
 
-from quotaspec.api import Api
 from quotaspec.clusters import webhook
-from quotaspec.clusters.faults import FAULTS
 from quotaspec.clusters.spec import Handle, Spec
-from quotaspec.errors import NoCluster
-from quotaspec.fields import name_of
-from quotaspec.patience import attempts
+from quotaspec.kube.api import Api
+from quotaspec.kube.patience import attempts
+from quotaspec.model.errors import NoCluster
+from quotaspec.model.faults import FAULTS
+from quotaspec.model.fields import name_of
 
 START_SECONDS = 180
 _DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"

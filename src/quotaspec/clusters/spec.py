@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from quotaspec.clusters.faults import FAULTS
-from quotaspec.fields import Json
+from quotaspec.model.faults import FAULTS
+from quotaspec.model.fields import Json
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import trustme
 
-from quotaspec import labels
-from quotaspec.api import Api
-from quotaspec.clusters.faults import FAULTS, Review
-from quotaspec.clusters.override import override
-from quotaspec.fields import Json
-from quotaspec.patience import attempts
+from quotaspec.kube.api import Api
+from quotaspec.kube.patience import attempts
+from quotaspec.model import labels
+from quotaspec.model.faults import FAULTS, Review
+from quotaspec.model.fields import Json
+from quotaspec.model.override import override
 
 _CONFIGURATIONS = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations"
 _PONG = "the quotaspec webhook is in place"

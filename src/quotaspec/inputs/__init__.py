@@ -1,0 +1,1 @@
+"""Reading what users write: manifests, tags, options and kubectl lines."""

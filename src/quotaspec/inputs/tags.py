@@ -1,0 +1,105 @@
+"""What the tags on a scenario mean."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+from quotaspec.model.errors import BadInput
+from quotaspec.model.releases import release, release_range
+from quotaspec.session.capabilities import CAPABILITIES
+
+TRACKERS = {
+    "k8s": "https://github.com/kubernetes/kubernetes/issues/",
+    "website": "https://github.com/kubernetes/website/issues/",
+    "origin": "https://github.com/openshift/origin/issues/",
+    "rhbz": "https://bugzilla.redhat.com/show_bug.cgi?id=",
+}
+_FORMS = {
+    "bug": "k8s-24352",
+    "broken-in": ">=1.21,<1.29",
+    "since": "1.29",
+    "before": "1.24",
+    "needs": "cluster-quota",
+    "gate": "InPlacePodVerticalScaling",
+    "limited": "requests.cpu",
+    "timeout": "60",
+}
+_FLAGS = ("smoke", "slow")
+
+
+@dataclass
+class Tags:
+    names: list[str] = field(default_factory=list)
+    bugs: dict[str, str | None] = field(default_factory=dict)  # each with its address, if the tracker is known
+    broken_in: list[SpecifierSet] = field(default_factory=list)
+    releases: SpecifierSet = field(default_factory=SpecifierSet)
+    needs: list[str] = field(default_factory=list)
+    gates: list[str] = field(default_factory=list)
+    limited: list[str] = field(default_factory=list)
+    timeout: float | None = None
+
+    @classmethod
+    def read(cls, names: Iterable[str]) -> "Tags":
+        tags = cls(sorted(names))
+        for name in tags.names:
+            tags._add(name)
+        if tags.releases.is_unsatisfiable():
+            raise BadInput("@since and @before leave no release: mend one")
+        return tags
+
+    def is_broken_in(self, version: Version) -> bool:
+        return any(version in releases for releases in self.broken_in)
+
+    def _add(self, name: str) -> None:
+        key, _, value = name.partition(":")
+        if key not in _FORMS:
+            _check_not_misspelt(name)
+        elif not value and key != "bug":
+            raise BadInput(f"@{key} needs a value, with no space before it: @{key}:{_FORMS[key]}")
+        elif key == "bug" and value:
+            tracker, _, number = value.rpartition("-")
+            if tracker in TRACKERS and not number.isdigit():
+                raise BadInput(f"@{name} must end in the report's number: @bug:{_FORMS['bug']}")
+            self.bugs[value] = TRACKERS[tracker] + number if tracker in TRACKERS else None
+        elif key == "broken-in":
+            self.broken_in.append(release_range(value))
+        elif key in ("since", "before"):
+            self.releases &= f"{'>=' if key == 'since' else '<'}{release(value)}"
+        elif key == "needs":
+            self.needs.append(_capability(value))
+        elif key == "gate":
+            self.gates.append(_matching(name, r"[A-Z][A-Za-z0-9]*"))
+        elif key == "limited":
+            self.limited.append(_matching(name, r"[\w./-]+"))
+        elif key == "timeout":
+            self.timeout = float(_matching(name, r"[1-9][0-9]{0,4}"))
+
+
+def _matching(name: str, pattern: str) -> str:
+    key, _, value = name.partition(":")
+    if not re.fullmatch(pattern, value):
+        raise BadInput(f"@{name} has a bad value: write it like @{key}:{_FORMS[key]}")
+    return value
+
+
+def _capability(name: str) -> str:
+    if name not in CAPABILITIES and not re.fullmatch(r"[a-z0-9]+(\.[a-z0-9-]+)+", name):
+        raise BadInput(f'"{name}" is no capability: use {", ".join(CAPABILITIES)}, or a resource as plural.group')
+    return name
+
+
+def _check_not_misspelt(name: str) -> None:
+    """Users' own tags are welcome, but one that is nearly ours would silently do nothing."""
+    key, *value = re.split(r"[:=<>(]", name, maxsplit=1)
+    if not value:
+        near = [flag for flag in _FLAGS if flag == name.lower() != name]
+        near += [form for form in ("broken-in", "since") if re.fullmatch(rf"{form}\W?1\.[\d.]+", name.lower())]
+    else:
+        near = difflib.get_close_matches(key.lower(), _FORMS, 1, cutoff=0.8)
+    if near:
+        form = f"{near[0]}:{_FORMS[near[0]]}" if near[0] in _FORMS else near[0]
+        raise BadInput(f"@{name} would do nothing: write it like @{form}")

@@ -1,0 +1,192 @@
+"""Raw JSON requests to an API server. A request is sent again only if it cannot have changed anything."""
+
+import copy
+import json
+import time
+from collections.abc import Callable, Generator, Mapping
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import urlencode, urlsplit
+
+import urllib3
+from urllib3.exceptions import ConnectTimeoutError, HTTPError
+
+from quotaspec.kube import kubeconfig
+from quotaspec.kube.patience import attempts
+from quotaspec.kube.redaction import Redactor
+from quotaspec.model.answer import Answer
+from quotaspec.model.errors import Broken, ClusterLost
+from quotaspec.model.fields import Json, dig
+
+MERGE_PATCH = "application/merge-patch+json"
+STRATEGIC_PATCH = "application/strategic-merge-patch+json"
+REQUEST_SECONDS = 30.0
+OUTAGE_SECONDS = 5.0  # a cluster that is silent for this long is lost
+
+
+class Api:
+    def __init__(self, path: Path, context: str | None = None) -> None:
+        from kubernetes.client.rest import RESTClientObject
+
+        self._configuration, self._acting_as = kubeconfig.load(path, context)
+        self._new_pool: Callable[[], urllib3.PoolManager] = lambda: RESTClientObject(self._configuration).pool_manager
+        self._pool: urllib3.PoolManager = self._new_pool()
+        self._host: str = self._configuration.host.rstrip("/")
+        self._record: Callable[[Answer], None] = lambda answer: None
+        self.redactor = Redactor()
+
+    @property
+    def server(self) -> str:
+        """The server's address, without any password in it."""
+        parts = urlsplit(self._host)
+        return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+
+    @property
+    def user(self) -> str | None:
+        """Whom requests are sent as, if not the holder of the credentials."""
+        return dict(self._acting_as).get("Impersonate-User")
+
+    def recording(self, record: Callable[[Answer], None], redactor: Redactor) -> Self:
+        view = copy.copy(self)
+        view._record, view.redactor = record, redactor
+        return view
+
+    def acting_as(self, user: str) -> Self:
+        view = copy.copy(self)
+        view._acting_as = [("Impersonate-User", user)]
+        return view
+
+    def reconnected(self) -> Self:
+        """The same client on connections of its own, which may reach another API server. Close it after use."""
+        view = copy.copy(self)
+        view._pool = self._new_pool()
+        return view
+
+    def close(self) -> None:
+        self._pool.clear()
+
+    def get(self, path: str, query: Mapping[str, str] | None = None) -> Json:
+        return self.request("GET", path, query=query).require()
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        body: Any = None,
+        query: Mapping[str, str] | None = None,
+        *,
+        patch_type: str = MERGE_PATCH,
+        repeatable: bool = False,
+    ) -> Answer:
+        repeatable = repeatable or method == "GET" or "dryRun" in (query or {})
+        path += f"?{urlencode(query)}" if query else ""
+        content_type = patch_type if method == "PATCH" else "application/json"
+        problem = ""
+        deadline = time.monotonic() + REQUEST_SECONDS
+        for attempt in attempts(REQUEST_SECONDS):
+            try:
+                response = self._open(method, path, body, content_type, REQUEST_SECONDS, preload=True)
+            except HTTPError as error:
+                self._require_alive()
+                problem = f"no answer ({type(error).__name__})"
+                if repeatable or isinstance(error, ConnectTimeoutError):
+                    continue
+                raise Broken(f"{method} {path} got {problem}. It may have landed, so it was not sent again.") from None
+            answer = Answer(method, path, body, response.status, _json(response.data), _warnings(response))
+            self._record(answer)
+            if answer.status == 429:
+                time.sleep(max(0, min(_retry_after(response), deadline - time.monotonic())))
+            elif not (_quota_conflict(answer) or (repeatable and answer.status >= 500 and attempt < 8)):
+                return answer
+            problem = str(answer)
+        raise Broken(f"{method} {path} still got {problem} after {REQUEST_SECONDS:g} s")
+
+    def watch(self, path: str, query: Mapping[str, str], deadline: float) -> Generator[Json, None, None]:
+        """Watch events, until the deadline or the end of the connection. A refusal comes as an ERROR event."""
+        path += "?" + urlencode({**query, "watch": "true"})
+        try:
+            response = self._open("GET", path, None, "application/json", _left(deadline), preload=False)
+        except HTTPError:
+            self._require_alive()
+            return
+        try:
+            if response.status != 200:
+                if response.status == 429:
+                    time.sleep(min(_retry_after(response), _left(deadline)))
+                yield {"type": "ERROR", "object": {"code": response.status}}
+                return
+            for line in response:
+                event = json.loads(line)
+                self._record(Answer("WATCH", path, None, 200, event["object"]))
+                yield event
+                if time.monotonic() >= deadline:
+                    return
+                if socket := getattr(response.connection, "sock", None):
+                    socket.settimeout(_left(deadline))
+        except (HTTPError, ValueError):
+            return
+        finally:
+            response.close()
+            response.release_conn()
+
+    def ping(self, path: str = "/version", seconds: float = OUTAGE_SECONDS) -> tuple[int, str]:
+        """One GET that never raises: the status and the text, or 0 and the reason."""
+        try:
+            response = self._open("GET", path, None, "application/json", seconds, preload=True)
+        except HTTPError as error:
+            return 0, str(error.__cause__ or error)
+        return response.status, response.data.decode(errors="replace")
+
+    def _require_alive(self) -> None:
+        for _ in attempts(OUTAGE_SECONDS):
+            status, reason = self.ping()
+            if status:
+                return
+        raise ClusterLost(f"{self.server} does not answer: {reason}")
+
+    def _open(
+        self, method: str, path: str, body: Any, content_type: str, seconds: float, preload: bool
+    ) -> urllib3.BaseHTTPResponse:
+        headers = urllib3.HTTPHeaderDict(self._acting_as)
+        headers.update({"Accept": "application/json, */*", "Content-Type": content_type, "User-Agent": "quotaspec"})
+        if token := self._configuration.get_api_key_with_prefix("BearerToken"):
+            headers["Authorization"] = token
+            self.redactor.remember(token.partition(" ")[2])
+        response: urllib3.BaseHTTPResponse = self._pool.urlopen(
+            method,
+            self._host + path,
+            body=None if body is None else json.dumps(body),
+            headers=headers,
+            timeout=urllib3.Timeout(connect=min(seconds, OUTAGE_SECONDS), read=seconds),
+            retries=False,
+            redirect=False,
+            preload_content=preload,
+        )
+        return response
+
+
+def _left(deadline: float) -> float:
+    return max(deadline - time.monotonic(), 0.001)
+
+
+def _json(data: bytes) -> Json:
+    try:
+        body = json.loads(data)
+    except ValueError:
+        body = None
+    return body if isinstance(body, dict) else {"message": data.decode(errors="replace").strip()[:500]}
+
+
+def _warnings(response: urllib3.BaseHTTPResponse) -> list[str]:
+    return [line.partition(' "')[2][:-1].replace('\\"', '"') for line in response.headers.getlist("Warning")]
+
+
+def _retry_after(response: urllib3.BaseHTTPResponse) -> float:
+    value = response.headers.get("Retry-After", "")
+    return float(value) if value.isdigit() else 1.0
+
+
+def _quota_conflict(answer: Answer) -> bool:
+    """Admission lost a race to charge the quota, and stored nothing."""
+    conflict = answer.status == 409 and answer.body.get("reason") == "Conflict"
+    return conflict and dig(answer.body, "details", "kind") in ("resourcequotas", "clusterresourcequotas")

@@ -1,0 +1,1 @@
+"""Quantities, text, fields, releases, errors and results. Nothing here does I/O."""

@@ -1,0 +1,1 @@
+"""Knowing when a policy is enforced and when the controllers have acted."""

@@ -1,0 +1,1 @@
+"""A scenario's project and its operations. They need no pytest."""

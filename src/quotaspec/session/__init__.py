@@ -1,0 +1,1 @@
+"""A run: getting its clusters, preflight, capabilities, verdicts and clean-up."""
