@@ -7,8 +7,50 @@ import socketserver
 import struct
 import tempfile
 import threading
+import time
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+ON_LOOPBACK = {"IPAddress": "127.0.0.1", "Gateway": "127.0.0.1"}
+
+
+class Engine(socketserver.ThreadingUnixStreamServer):
+    """Every container that it is asked to make is at once in the given state, with the given log and kubeconfig."""
+
+    daemon_threads = True
+
+    def __init__(
+        self, path, *, kubeconfig="", port=0, state="running", log="", has_image=True, refusal="", podman=False
+    ):
+        super().__init__(str(path), _Handler)
+        self.kubeconfig, self.port, self.state, self.log = kubeconfig, port, state, log
+        self.has_image, self.refusal, self.podman = has_image, refusal, podman
+        self.env = {"DOCKER_HOST": f"unix://{path}"}
+        self.calls = []
+        self.created = []  # the bodies of the requests
+        self.containers = {}  # those that have not been removed
+        self.volumes = set()  # one for each container, as the image of k3s asks
+
+    def add(self, name, *, state="running", labels=None, age=0, networks=None, mode="bridge"):
+        networks = networks or {"podman" if self.podman else mode: ON_LOOPBACK}
+        ports = {"6443/tcp": [{"HostIp": "127.0.0.1", "HostPort": str(self.port)}]}
+        self.volumes.add(name)
+        self.containers[name] = {
+            "Id": name,
+            "Created": time.time() - age,
+            "Labels": labels or {},
+            "Config": {"Tty": False},
+            "HostConfig": {"NetworkMode": mode},
+            "State": {"Status": state, "ExitCode": 1},
+            "NetworkSettings": {"Ports": ports, "Networks": networks},
+        }
+        return self.containers[name]
+
+    def listed(self, query):
+        wanted = {tuple(label.split("=", 1)) for label in json.loads(query["filters"][0])["label"]}
+        matching = [each for each in self.containers.values() if wanted <= set(each["Labels"].items())]
+        return [each | {"State": each["State"]["Status"]} for each in matching]
 
 
 def _framed(text):
@@ -21,33 +63,46 @@ class _Handler(BaseHTTPRequestHandler):
     def handle_request(self):
         engine = self.server
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        call = f"{self.command} {re.sub(r'^/v[0-9.]+', '', self.path).partition('?')[0]}"
-        engine.calls.append(call)
-        if call == "POST /containers/create":
-            engine.created = json.loads(body)
-        if call.startswith(("GET /images/", "POST /images/")) and not engine.has_image:
-            return self.answer({"message": "no such image"}, 404)
-        if call == "POST /exec/e1/start":
-            return self.stream(engine.kubeconfig)
-        if call == "GET /containers/c1/logs":
-            return self.answer(_framed(engine.log))
-        network = {
-            "Ports": {"6443/tcp": [{"HostIp": "127.0.0.1", "HostPort": str(engine.port)}]},
-            "Networks": {"bridge": {"IPAddress": "127.0.0.1", "Gateway": "127.0.0.1"}},
-        }
-        container = {"Id": "c1", "Config": {"Tty": False}, "HostConfig": {"NetworkMode": "bridge"}}
-        container |= {"State": {"Status": engine.state, "ExitCode": 1}, "NetworkSettings": network}
-        answers = {
-            "GET /version": {"ApiVersion": "1.44"},
-            "GET /containers/json": [container],
-            "GET /containers/c1/json": container,
-            "POST /containers/create": container,
-            "POST /containers/c1/exec": {"Id": "e1"},
-            "GET /exec/e1/json": {"ExitCode": 0},
-        }
-        return self.answer(answers.get(call, {"Id": "sha256:1"}))
+        url = urlsplit(re.sub(r"^/v[0-9.]+", "", self.path))
+        engine.calls.append(f"{self.command} {url.path}")
+        match url.path.split("/")[1:]:
+            case ["version"]:
+                self.answer({"ApiVersion": "1.44", "Components": [{"Name": "Podman Engine" if engine.podman else ""}]})
+            case ["images", *_] if not engine.has_image:
+                self.answer({"message": "no such image"}, 404)
+            case ["containers", "json"]:
+                self.answer(engine.listed(parse_qs(url.query)))
+            case ["containers", "create"]:
+                self.create(json.loads(body))
+            case ["containers", name, *action]:
+                self.act_on(name, action, parse_qs(url.query))
+            case ["exec", _, "start"]:
+                self.stream(engine.kubeconfig)
+            case _:
+                self.answer({"Id": "sha256:1", "ExitCode": 0})
 
     do_GET = do_POST = do_PUT = do_DELETE = handle_request
+
+    def create(self, order):
+        engine = self.server
+        engine.created.append(order)
+        name, mode = f"c{len(engine.created)}", order["HostConfig"]["NetworkMode"]
+        self.answer(engine.add(name, state=engine.state, labels=order["Labels"], mode=mode))
+
+    def act_on(self, name, action, query):
+        engine = self.server
+        if name not in engine.containers:
+            return self.answer({"message": "no such container"}, 404)
+        if action == ["start"] and engine.refusal:
+            return self.answer({"message": engine.refusal}, 500)
+        if action == ["logs"]:
+            return self.answer(_framed(engine.log))
+        container = engine.containers[name]
+        if self.command == "DELETE":
+            del engine.containers[name]
+            if query["v"] == ["True"]:
+                engine.volumes.remove(name)
+        return self.answer(container)
 
     def answer(self, body, code=200):
         data = body if isinstance(body, bytes) else json.dumps(body).encode()
@@ -61,7 +116,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         # The client reads the stream from the bare socket, and would lose what arrived together with the headers.
         threading.Event().wait(0.2)
-        self.wfile.write(_framed(text))
+        with contextlib.suppress(BrokenPipeError):  # a test has killed the client
+            self.wfile.write(_framed(text))
         self.close_connection = True
 
     def log_message(self, *arguments):
@@ -69,16 +125,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextlib.contextmanager
-def stand_in_engine(*, kubeconfig="", port=0, state="running", log="", has_image=True):
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "engine.sock"
-        with socketserver.ThreadingUnixStreamServer(str(path), _Handler) as engine:
-            engine.daemon_threads = True
-            vars(engine).update(kubeconfig=kubeconfig, port=port, state=state, log=log, has_image=has_image, calls=[])
-            engine.env = {"DOCKER_HOST": f"unix://{path}", "TESTCONTAINERS_RYUK_DISABLED": "true"}
-            engine.env["TESTCONTAINERS_HOST_OVERRIDE"] = "localhost"
-            threading.Thread(target=engine.serve_forever, daemon=True).start()
-            try:
-                yield engine
-            finally:
-                engine.shutdown()
+def stand_in_engine(**behaviour):
+    with tempfile.TemporaryDirectory() as folder, Engine(Path(folder) / "engine.sock", **behaviour) as engine:
+        threading.Thread(target=engine.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield engine
+        finally:
+            engine.shutdown()

@@ -1,26 +1,24 @@
 """quotaspec up and down: a local cluster that stays between runs."""
 
 import argparse
-import json
 import shlex
 import sys
 
-from filelock import FileLock
-
-from quotaspec.clusters import pool
+from quotaspec.clusters import choice, pool
 from quotaspec.model.errors import BadInput
+from quotaspec.model.results import Provider
 
 
 def up(options: argparse.Namespace) -> int:
     keeper = pool.kept()
-    with FileLock(keeper.folder.with_suffix(".lock")):
-        if keeper.alive():
-            running = json.loads((keeper.folder / "order.json").read_text())["spec"]["release"]
-            if options.kubernetes and not f"{running}.".startswith(f"{options.kubernetes}."):
+    with pool.kept_lock():
+        if not keeper.alive():
+            keeper.remove_remains()
+            keeper.launch(pool.choose(Provider.LOCAL, options.kubernetes, None)[0], owner_lock=None)
+        elif options.kubernetes:
+            running, wanted = keeper.spec.release, choice.resolve(Provider.LOCAL, options.kubernetes)
+            if not f"{running}.".startswith(f"{wanted}."):
                 raise BadInput(f"a cluster of {running} is up already: stop it first, with `quotaspec down`")
-        else:
-            keeper.stop()
-            keeper.launch(pool.choose("local", options.kubernetes, None)[0], owner=None)
         try:
             kubeconfig = keeper.handle().kubeconfig
         except BaseException:

@@ -1,73 +1,131 @@
-"""The process that owns one throwaway cluster: python -m quotaspec.clusters.keeper FOLDER.
+"""The outside of a keeper, the process that owns one throwaway cluster. Any process can find it by its folder."""
 
-It stops the cluster and removes its folder as soon as its owner lets go of a lock, which the kernel does for an owner
-that was killed. So nothing outlives a run, and the webhook does not compete with scenarios for the interpreter.
-"""
-
+import contextlib
 import dataclasses
-import fcntl
 import json
 import os
 import shutil
 import signal
+import socket
+import subprocess
 import sys
-import threading
+import warnings
 from pathlib import Path
 
-from quotaspec.clusters.server import Server
-from quotaspec.clusters.spec import Spec
-from quotaspec.model.errors import QuotaspecError
+from quotaspec.clusters import locks
+from quotaspec.clusters.spec import Handle, Spec
+from quotaspec.kube.patience import attempts
+from quotaspec.model.errors import NoCluster, QuotaspecError, UnknownGate
 from quotaspec.model.fields import Json
 
-
-def _server(spec: Spec, folder: Path) -> Server:
-    if spec.kind == "k3s":
-        from quotaspec.clusters.k3s import K3sServer
-
-        return K3sServer(spec, folder)
-    from quotaspec.clusters.local import LocalServer
-
-    return LocalServer(spec, folder)
+START_SECONDS = 900  # the keeper has its own, shorter limits; this one is for a keeper that hangs
+STOP_SECONDS = 30
+SERVERS_LOCK = "servers.lock"  # held by the servers of a local cluster
+ENGINE_NOTE = "engine"  # names the engine that may hold a container of this keeper
 
 
-def _publish(folder: Path, state: Json) -> None:
-    (folder / "state.part").write_text(json.dumps(state))
-    (folder / "state.part").rename(folder / "state.json")
+class Keeper:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._log = folder / "keeper.log"
 
+    @property
+    def spec(self) -> Spec:
+        return Spec(**json.loads((self.folder / "spec.json").read_text()))
 
-def _follow(owner_lock: Path) -> None:
-    try:
-        with owner_lock.open() as lock:
-            fcntl.flock(lock, fcntl.LOCK_SH)
-    finally:
-        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+    def launch(self, spec: Spec, owner_lock: Path | None) -> None:
+        """Start the keeper. It leaves when its owner lets go of the lock; with no owner, when it is told to."""
+        self.folder.mkdir(mode=0o700, parents=True)
+        (self.folder / "spec.json").write_text(json.dumps(dataclasses.asdict(spec)))
+        command = [sys.executable, "-P", "-m", "quotaspec.clusters.keeper_process", str(self.folder)]
+        if owner_lock:
+            command.append(str(owner_lock))
+        # The keeper inherits the lock on its log, and so holds it from birth to death.
+        with locks.hold(self._log) as log, warnings.catch_warnings():
+            warnings.simplefilter("ignore", ResourceWarning)
+            subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
 
+    def alive(self) -> bool:
+        return locks.is_held(self._log)
 
-def _leave(*_: object) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a second signal must not cut the clean-up short
-    raise SystemExit
+    def handle(self) -> Handle:
+        """Wait until the cluster is ready."""
+        for _ in attempts(START_SECONDS, longest_pause=0.01):
+            if (self.folder / "state.json").exists():
+                state = json.loads((self.folder / "state.json").read_text())
+                if "error" in state:
+                    raise (UnknownGate if state["unknown_gate"] else NoCluster)(state["error"])
+                return Handle(**state["handle"])
+            if not self.alive():
+                break
+        log = self._log.read_text()[-2000:].strip() if self._log.exists() else ""
+        raise NoCluster(f"the cluster did not start:\n{log or 'its keeper was killed. Is memory short?'}")
 
+    def stop(self) -> None:
+        for _ in attempts(STOP_SECONDS, longest_pause=0.01):
+            if not self.alive():
+                break
+            if pid := self._pid():  # a keeper that has only just been launched has not noted it yet
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGTERM)
+        self.remove_remains()
 
-def main(folder: Path) -> None:
-    signal.signal(signal.SIGTERM, _leave)
-    order = json.loads((folder / "order.json").read_text())
-    (folder / "pid").write_text(str(os.getpid()))
-    server = None
-    try:
-        if order["owner"]:
-            threading.Thread(target=_follow, args=(Path(order["owner"]),), daemon=True).start()
+    def remove_remains(self) -> None:
+        """Remove what a keeper that is no longer alive has left. The folder stays only while something else does."""
+        if not self.alive() and self._kill_servers():
+            self.remove_folder()
+
+    def remove_folder(self) -> None:
+        """With the container, if there is one. If its engine is out of reach, only the note of it is kept."""
+        note = self.folder / ENGINE_NOTE
+        if note.exists():
+            from quotaspec.clusters import engine  # slow to import, and seldom needed
+
+            if not engine.remove_container_of(self.folder):
+                for path in set(self.folder.glob("*")) - {note}:
+                    path.unlink(missing_ok=True)
+                return
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def note_pid(self) -> None:
+        """Called by the keeper itself, before it starts anything."""
+        (self.folder / "machine").write_text(_process_table())
+        self._write_whole("pid", str(os.getpid()))
+
+    def publish(self, outcome: Handle | QuotaspecError) -> None:
+        """Called by the keeper itself, with how the start went."""
+        state: Json
+        if isinstance(outcome, Handle):
+            state = {"handle": dataclasses.asdict(outcome)}
+        else:
+            state = {"error": str(outcome), "unknown_gate": isinstance(outcome, UnknownGate)}
+        self._write_whole("state.json", json.dumps(state))
+
+    def _write_whole(self, name: str, text: str) -> None:
+        part = self.folder / f"{name}.part"
+        part.write_text(text)
+        part.rename(self.folder / name)
+
+    def _pid(self) -> int | None:
+        """None also if the number is another machine's or container's, with which we share the folder."""
         try:
-            server = _server(Spec(**order["spec"]), folder)
-            _publish(folder, {"handle": dataclasses.asdict(server.start())})
-        except QuotaspecError as error:
-            _publish(folder, {"error": str(error)})
-        threading.Event().wait()
-    finally:
-        if server:
-            server.stop()
-        if isinstance(sys.exception(), SystemExit):  # after a crash, the owner wants the log
-            shutil.rmtree(folder.parent if order["owner"] else folder, ignore_errors=True)
+            pid = int((self.folder / "pid").read_text())
+            return pid if (self.folder / "machine").read_text() == _process_table() else None
+        except FileNotFoundError:
+            return None
+
+    def _kill_servers(self) -> bool:
+        """Whether none is left."""
+        lock = self.folder / SERVERS_LOCK
+        # They are in the keeper's process group. While one of them lives, no other process is given that number.
+        if locks.is_held(lock) and (group := self._pid()):
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(group, signal.SIGKILL)
+            return any(not locks.is_held(lock) for _ in attempts(5, longest_pause=0.01))
+        return not locks.is_held(lock)
 
 
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+def _process_table() -> str:
+    """Tells apart the places in which a process number means different things."""
+    namespace = Path("/proc/self/ns/pid")
+    return f"{socket.gethostname()} {namespace.readlink()}" if namespace.exists() else ""

@@ -10,13 +10,18 @@ from pathlib import Path
 import trustme
 from packaging.version import Version
 
-from quotaspec.clusters import packages
-from quotaspec.clusters.server import Server, log_tail
+from quotaspec.clusters import locks, packages
+from quotaspec.clusters.keeper import SERVERS_LOCK
+from quotaspec.clusters.server import Server, exited, log_tail
 from quotaspec.clusters.spec import Handle, Spec
+from quotaspec.clusters.webhook import Address
 from quotaspec.kube import kubeconfig
-from quotaspec.model.errors import NoCluster
+from quotaspec.model.errors import NoCluster, UnknownGate
+from quotaspec.model.results import Provider
 
 LOOPBACK = "127.0.0.1"
+# Nothing is inherited, since etcd reads ETCD_* as flags. Rarer collections trade memory for a faster start.
+_ENVIRONMENT = {"GOGC": "200"}
 
 
 class LocalServer(Server):
@@ -27,8 +32,18 @@ class LocalServer(Server):
         self._programs = packages.control_plane(spec.release)
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
         self._release = Version(spec.release)
+        self._sign_of_life = locks.hold(folder / SERVERS_LOCK)  # the servers inherit it, and may outlive the keeper
 
     def start(self) -> Handle:
+        try:
+            return self._start()
+        except UnknownGate:
+            raise
+        except (NoCluster, OSError) as error:
+            advice = f"Try --cluster k3s, or remove {self._programs.parent} to have the servers installed afresh."
+            raise NoCluster(f"{error}\n{advice}") from None
+
+    def _start(self) -> Handle:
         etcd_port, peer_port, api_port = _free_ports(3)
         self._write_credentials(api_port)
         self._start_etcd(etcd_port, peer_port)
@@ -37,20 +52,21 @@ class LocalServer(Server):
         # Defined before the controller manager starts, the kind is countable at once and not after 30 s.
         self.define_gadgets(api)
         self._start_controllers()
-        self.install_webhook(api, LOOPBACK, LOOPBACK)
+        no_webhook = self.install_webhook(api, [Address(LOOPBACK, LOOPBACK)])
         self.await_controllers(api)
-        return Handle("local", str(self.kubeconfig), programs=str(self._programs))
+        return Handle(Provider.LOCAL, str(self.kubeconfig), programs=str(self._programs), no_webhook=no_webhook)
 
     def stop(self) -> None:
         for process in self._processes.values():  # nothing is worth saving, and a graceful stop takes seconds
             process.kill()
         for process in self._processes.values():
             process.wait()
+        self._sign_of_life.close()
 
     def check_alive(self) -> None:
         for name, process in self._processes.items():
             if process.poll() is not None:
-                raise NoCluster(f"{name} exited with {process.returncode}. Its log ends:\n{self._log(name)}")
+                raise exited(name, process.returncode, self._log(name))
 
     def log(self) -> str:
         return "\n".join(f"{name}:\n{self._log(name)}" for name in self._processes)
@@ -103,15 +119,20 @@ class LocalServer(Server):
     def _start_controllers(self) -> None:
         flags = [f"kubeconfig={self.kubeconfig}", "leader-elect=false", "secure-port=0", "root-ca-file=ca.pem"]
         flags += ["service-account-private-key-file=accounts.pem", "flex-volume-plugin-dir=plugins"]
-        flags += ["port=0"] if self._release < Version("1.22") else []
+        if self._release < Version("1.22"):
+            flags.append("port=0")
         self._spawn("kube-controller-manager", flags + self.spec.controller_flags())
 
     def _spawn(self, name: str, flags: list[str]) -> None:
         with (self.folder / f"{name}.log").open("wb") as log:
-            command = [str(self._programs / name), *(f"--{flag}" for flag in flags)]
-            # No inherited environment: etcd reads ETCD_* as flags. Rarer collections trade memory for a faster start.
             self._processes[name] = subprocess.Popen(
-                command, cwd=self.folder, env={"GOGC": "200"}, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+                [str(self._programs / name), *(f"--{flag}" for flag in flags)],
+                cwd=self.folder,
+                env=_ENVIRONMENT,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                pass_fds=[self._sign_of_life.fileno()],
             )
 
 

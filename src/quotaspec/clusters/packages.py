@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tempfile
 from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,6 +11,7 @@ import platformdirs
 from filelock import FileLock
 from packaging.version import Version
 
+from quotaspec.clusters import etcd_versions
 from quotaspec.model.errors import NoCluster
 from quotaspec.model.releases import OLDEST, minor
 
@@ -21,14 +23,25 @@ def cache() -> Path:
     return Path(os.environ.get("QUOTASPEC_CACHE") or platformdirs.user_cache_dir("quotaspec")).absolute()
 
 
+def writable_cache() -> Path:
+    try:
+        cache().mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=cache()).close()
+    except OSError as error:
+        raise NoCluster(
+            f"cannot write to {cache()}: {error.strerror}. Set QUOTASPEC_CACHE to another folder."
+        ) from None
+    return cache()
+
+
 def once(name: str, make: Callable[[Path], object]) -> Path:
     """A folder in the cache, filled by one process at a time, and again if that was cut short."""
     folder = cache() / name
     done = folder / ".complete"
     if not done.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(cache() / f"{name}.lock"):
+        with FileLock(writable_cache() / f"{name}.lock"):
             if not done.exists():
+                folder.mkdir(parents=True, exist_ok=True)
                 print(f"Installing {name} into {cache()}, once.", file=sys.stderr, flush=True)
                 make(folder)
                 done.touch()
@@ -49,7 +62,10 @@ def install(name: str, specs: list[str], server: Any = None) -> Path:
         records += [server] if server else []
         await rattler.install(records, folder, cache_dir=cache() / "packages", show_progress=True)
 
-    return once(name, lambda folder: _online(fill(folder), f"install {name}")) / "bin"
+    folder = once(name, lambda folder: _online(fill(folder), f"install {name}"))
+    if sys.platform == "win32":
+        return folder if (folder / f"{name}.exe").exists() else folder / "Library" / "bin"
+    return folder / "bin"
 
 
 def control_plane(release: str) -> Path:
@@ -59,29 +75,58 @@ def control_plane(release: str) -> Path:
     servers = _servers()
     matching = [version for version in servers if release in (str(version), minor(version))]
     if not matching:
-        there = ", ".join(map(str, servers)) or "none"
+        there = ", ".join(map(str, servers))
         raise NoCluster(f"conda-forge has no Kubernetes {release} for this machine. It has: {there}")
-    return install(name, [f"kubernetes-client={minor(matching[-1])}", "etcd>=3.4"], servers[matching[-1]])
+    version = matching[-1]
+    etcd = etcd_versions.best_for(version, _builds("etcd"))
+    if not etcd_versions.has_been_run(etcd, version):
+        print(f"quotaspec has not been run on Kubernetes {version} with etcd {etcd}.", file=sys.stderr)
+    return install(name, [f"kubernetes-client={minor(version)}", f"etcd=={etcd}"], servers[version])
 
 
 def available_releases() -> list[Version]:
     return list(_servers())
 
 
+def newest_release() -> Version:
+    """The channel's. With no network, the newest that is installed."""
+    try:
+        return max(_servers())
+    except NoCluster as error:
+        names = (done.parent.name.removeprefix("kubernetes-") for done in cache().glob("kubernetes-1.*/.complete"))
+        newest = max(map(Version, names), default=None)
+        if newest is None:
+            raise
+        print(f"Taking {newest}, the newest that is installed: {error}", file=sys.stderr)
+        return newest
+
+
 def _servers() -> dict[Version, Any]:
+    import rattler
+
+    servers = {version: build for version, build in _builds("kubernetes-server").items() if version >= OLDEST}
+    if not servers:
+        raise NoCluster(
+            f"conda-forge has no Kubernetes server for {rattler.Subdir.current()}, so there is no local cluster here. "
+            "Use --cluster k3s, or name a cluster with --kubeconfig FILE."
+        )
+    return servers
+
+
+def _builds(package: str) -> dict[Version, Any]:
     """The newest build of each release, oldest release first."""
     import rattler
 
-    query = _gateway().query(CHANNELS, [rattler.Subdir.current()], ["kubernetes-server"], recursive=False)
-    records = [record for found in _online(query, "list the Kubernetes releases") for record in found]
+    query = _gateway().query(CHANNELS, [rattler.Subdir.current()], [package], recursive=False)
+    records = [record for found in _online(query, f"list the releases of {package}") for record in found]
     builds = {Version(str(each.version)): each for each in sorted(records, key=lambda each: each.build_number)}
-    return {version: builds[version] for version in sorted(builds) if version >= OLDEST and not version.is_prerelease}
+    return {version: builds[version] for version in sorted(builds) if not version.is_prerelease}
 
 
 def _gateway() -> Any:
     import rattler
 
-    return rattler.Gateway(cache_dir=cache() / "index")
+    return rattler.Gateway(cache_dir=writable_cache() / "index")
 
 
 def _online(work: Coroutine[Any, Any, T], purpose: str) -> T:
@@ -90,4 +135,5 @@ def _online(work: Coroutine[Any, Any, T], purpose: str) -> T:
     try:
         return asyncio.run(work)
     except Exception as error:  # rattler's errors share no base class
-        raise NoCluster(f"could not {purpose} from conda-forge: {error}") from None
+        advice = "The first use of a release needs the network; behind a proxy, set HTTPS_PROXY."
+        raise NoCluster(f"could not {purpose} from conda-forge: {str(error).strip()}\n{advice}") from None

@@ -2,121 +2,76 @@
 
 import contextlib
 import dataclasses
-import fcntl
 import hashlib
 import json
-import os
-import shutil
-import signal
-import subprocess
-import sys
-import tempfile
-import warnings
 from pathlib import Path
 
 from filelock import FileLock
 
-from quotaspec.clusters import packages
+from quotaspec.clusters import packages, run_folders
+from quotaspec.clusters.choice import AUTO, TRY_LOCAL, choose, local_instead
+from quotaspec.clusters.keeper import Keeper
 from quotaspec.clusters.spec import Handle, Spec
-from quotaspec.kube.patience import attempts
 from quotaspec.model.errors import BadInput, NoCluster
-from quotaspec.model.releases import DEFAULT
+from quotaspec.model.results import Provider
 
-KEEPER_SECONDS = 900  # the keeper has its own, shorter limits; this one is for a keeper that hangs
-
-
-def choose(kind: str, release: str | None, fault: str | None) -> tuple[Spec, str]:
-    """Decide between k3s and local, fetch what that needs, and give the reason."""
-    release, reason = release or DEFAULT, "as asked"
-    if kind != "local":
-        from quotaspec.clusters import k3s
-
-        obstacle = k3s.obstacle(release)
-        if obstacle and kind == "k3s":
-            raise NoCluster(f"k3s cannot start: {obstacle}. --cluster local needs no Docker.")
-        if kind == "auto":
-            kind, reason = ("local", obstacle) if obstacle else ("k3s", "a Docker engine answers")
-    if kind == "local":
-        packages.control_plane(release)  # here, where the user sees the progress bar
-    return Spec(kind, release, fault), reason
-
-
-class Keeper:
-    """The outside of a keeper process, which any process can find by its folder."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-
-    def launch(self, spec: Spec, owner: Path | None) -> None:
-        self.folder.mkdir(mode=0o700, parents=True)
-        (self.folder / "order.json").write_text(json.dumps({"spec": vars(spec), "owner": owner and str(owner)}))
-        with (self.folder / "keeper.log").open("w") as log, warnings.catch_warnings():
-            fcntl.flock(log, fcntl.LOCK_EX)  # the keeper inherits this lock, and so holds it for as long as it lives
-            warnings.simplefilter("ignore", ResourceWarning)
-            command = [sys.executable, "-P", "-m", "quotaspec.clusters.keeper", str(self.folder)]
-            subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
-
-    def alive(self) -> bool:
-        try:
-            with (self.folder / "keeper.log").open() as log:
-                fcntl.flock(log, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except OSError as error:
-            return isinstance(error, BlockingIOError)
-        return False
-
-    def handle(self) -> Handle:
-        """Wait until the cluster is ready."""
-        for _ in attempts(KEEPER_SECONDS, longest_pause=0.01):
-            if (self.folder / "state.json").exists():
-                state = json.loads((self.folder / "state.json").read_text())
-                if "error" in state:
-                    raise NoCluster(state["error"])
-                return Handle(**state["handle"])
-            if not self.alive():
-                break
-        log = self.folder / "keeper.log"
-        raise NoCluster(f"the cluster did not start:\n{log.read_text()[-2000:] if log.exists() else ''}")
-
-    def stop(self) -> None:
-        if self.alive():
-            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-                os.kill(int((self.folder / "pid").read_text()), signal.SIGTERM)
-        for _ in attempts(30, longest_pause=0.01):
-            if not self.alive():
-                break
-        shutil.rmtree(self.folder, ignore_errors=True)
+__all__ = ["Keeper", "Pool", "choose", "existing", "kept", "kept_lock"]
 
 
 class Pool:
     """A run's private folder, and the clusters in it. They end when the process that made the pool does."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder or Path(tempfile.mkdtemp(prefix="quotaspec-"))
-        self._owner = FileLock(self.folder / "owner.lock")
+        """A new pool; or, for a worker, the one in that folder."""
+        self._ownership = contextlib.ExitStack()
         if folder is None:
-            self._owner.acquire()
+            _remove_remains_of_killed_keepers()
+            folder, lock = run_folders.create()
+            self._ownership.enter_context(lock)
+        self.folder = folder
+
+    def obtain(self, kind: str, release: str | None, fault: str | None) -> tuple[Spec, Handle, str]:
+        """A running cluster of the kind that --cluster names, and why it is this one."""
+        spec, reason = choose(kind, release, fault)
+        keeper = self.start(spec)
+        import kubernetes.client.rest  # noqa: F401  # slow, so done while the cluster starts
+
+        try:
+            return spec, keeper.handle(), reason
+        except NoCluster as error:
+            if spec.provider is Provider.LOCAL:
+                raise
+            if kind != AUTO:
+                raise NoCluster(f"{error}\n{TRY_LOCAL}") from None
+            reason = _in_one_line(error)
+        keeper.stop()
+        spec = local_instead(release, fault, reason)
+        return spec, self.start(spec).handle(), reason
 
     def start(self, spec: Spec) -> Keeper:
         name = hashlib.sha256(json.dumps(dataclasses.asdict(spec)).encode()).hexdigest()[:12]
-        keeper = Keeper(self.folder / f"cluster-{name}")
+        keeper = Keeper(self.folder / f"{run_folders.KEEPER_PREFIX}{name}")
         with FileLock(self.folder / "start.lock"):
             if not keeper.folder.exists():
-                keeper.launch(spec, Path(self._owner.lock_file))
+                keeper.launch(spec, self.folder / run_folders.OWNER_LOCK)
         return keeper
 
     def close(self) -> None:
-        # Opened first, since the first keeper to leave removes the folder.
-        with contextlib.ExitStack() as stack:
-            logs = [stack.enter_context(path.open()) for path in self.folder.glob("cluster-*/keeper.log")]
-            self._owner.release()
-            for log in logs:
-                fcntl.flock(log, fcntl.LOCK_SH)
-        shutil.rmtree(self.folder, ignore_errors=True)
+        keepers = run_folders.keepers(self.folder)
+        self._ownership.close()  # at this they all start to leave
+        for keeper in keepers:
+            keeper.stop()
+        run_folders.remove_if_abandoned(self.folder)
 
 
 def kept() -> Keeper:
     """The cluster of `quotaspec up`."""
     return Keeper(packages.cache() / "up")
+
+
+def kept_lock() -> FileLock:
+    """Held while that cluster is started or stopped."""
+    return FileLock(packages.writable_cache() / "up.lock")
 
 
 def existing(path: Path, context: str | None) -> Handle:
@@ -126,4 +81,18 @@ def existing(path: Path, context: str | None) -> Handle:
     keeper = Keeper(path.resolve().parent)
     if path.resolve().name == "kubeconfig" and not context and keeper.alive():
         return keeper.handle()
-    return Handle("existing", str(path.absolute()), context)
+    return Handle(Provider.EXISTING, str(path.absolute()), context)
+
+
+def _remove_remains_of_killed_keepers() -> None:
+    run_folders.remove_all_abandoned()
+    with contextlib.suppress(OSError, NoCluster):  # `up` is at work, or the cache is another user's
+        if kept().folder.exists():
+            with kept_lock().acquire(blocking=False):
+                kept().remove_remains()
+
+
+def _in_one_line(error: NoCluster) -> str:
+    """What failed, and the last line of its log, which is where k3s gives the cause."""
+    first, *rest = str(error).splitlines()
+    return f"{first} {rest[-1].strip()}" if rest else first

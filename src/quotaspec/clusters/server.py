@@ -3,6 +3,7 @@
 import abc
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import yaml
 
@@ -10,10 +11,11 @@ from quotaspec.clusters import webhook
 from quotaspec.clusters.spec import Handle, Spec
 from quotaspec.kube.api import Api
 from quotaspec.kube.patience import attempts
-from quotaspec.model.errors import NoCluster
+from quotaspec.model.errors import NoCluster, UnknownGate
 from quotaspec.model.faults import FAULTS
 from quotaspec.model.fields import name_of
 
+T = TypeVar("T")
 START_SECONDS = 180
 _DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 GADGETS = Path(__file__).with_name("gadgets.yaml")
@@ -39,11 +41,11 @@ class Server(abc.ABC):
     @abc.abstractmethod
     def log(self) -> str: ...
 
-    def await_ready(self, what: str, ready: Callable[[], bool]) -> None:
+    def await_ready(self, what: str, ready: Callable[[], T | None]) -> T:
         for _ in attempts(START_SECONDS, longest_pause=0.02):
             self.check_alive()
-            if ready():
-                return
+            if result := ready():
+                return result
         raise NoCluster(f"{what} was not ready in {START_SECONDS} s. The log ends:\n{self.log()}")
 
     def await_api(self) -> Api:
@@ -68,11 +70,18 @@ class Server(abc.ABC):
         old = [{**each, "lastTransitionTime": "2000-01-01T00:00:00Z"} for each in api.get(path)["status"]["conditions"]]
         api.request("PATCH", f"{path}/status", {"status": {"conditions": old}}).require()
 
-    def install_webhook(self, api: Api, listen_on: str, called_as: str) -> None:
-        """Without the webhook, scenarios that need the override are skipped. A fault must not go missing so quietly."""
-        problem = webhook.install(api, listen_on, called_as, self.spec.fault)
+    def install_webhook(self, api: Api, addresses: list[webhook.Address]) -> str | None:
+        """Returns why it is out of reach, if it is. Scenarios that need it are skipped; a fault must not be."""
+        problem = webhook.install(api, addresses, self.spec.fault)
+        self.check_alive()
         if problem and self.spec.fault and FAULTS[self.spec.fault].resources:
             raise NoCluster(f"the fault needs a webhook, which the cluster cannot reach: {problem}")
+        return problem
+
+
+def exited(name: str, status: int, log: str) -> NoCluster:
+    error = UnknownGate if "unrecognized feature gate" in log else NoCluster
+    return error(f"{name} exited with {status}. Its log ends:\n{log}")
 
 
 def log_tail(text: str) -> str:

@@ -2,52 +2,70 @@
 
 from dataclasses import dataclass, field
 
+from packaging.version import Version
+
 from quotaspec.model.faults import FAULTS
 from quotaspec.model.fields import Json
+from quotaspec.model.quotas import SCOPES
+from quotaspec.model.results import Provider
 
 
 @dataclass(frozen=True)
 class Spec:
     """A throwaway cluster. Scenarios that want equal specs share one."""
 
-    kind: str  # local or k3s
+    provider: Provider
     release: str
     fault: str | None = None
     gates: list[str] = field(default_factory=list)
-    limited: list[str] = field(default_factory=list)  # pod resources that may be used only under a quota
+    limited: list[str] = field(default_factory=list)  # resources and scopes that pods may use only under a quota
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "provider", Provider(self.provider))  # it may have come from JSON
 
     def api_server_flags(self, admission_config: str) -> list[str]:
-        plugin = FAULTS[self.fault].plugin_off if self.fault else None
-        flags = [f"disable-admission-plugins={plugin}"] if plugin else []
-        return [
-            *flags,
-            *self._gate_flags(),
-            *[f"admission-control-config-file={admission_config}"] * bool(self.limited),
-        ]
+        flags = self._gate_flags()
+        if self.fault and (plugin := FAULTS[self.fault].plugin_off):
+            flags.append(f"disable-admission-plugins={plugin}")
+        if self.gates:  # a gate may need an API that is off by default, and the server then refuses to start
+            flags.append("runtime-config=api/all=true")
+        if self.limited:
+            flags.append(f"admission-control-config-file={admission_config}")
+        return flags
 
     def controller_flags(self) -> list[str]:
         return ["kube-api-qps=2000", "kube-api-burst=4000", *self._gate_flags()]
 
     def admission_config(self) -> Json:
         version = "apiserver.config.k8s.io/v1"
-        limited = [{"resource": "pods", "matchContains": self.limited}]
-        quota = {"apiVersion": version, "kind": "ResourceQuotaConfiguration", "limitedResources": limited}
+        limited = {
+            "resource": "pods",
+            "matchContains": [word for word in self.limited if word not in SCOPES],
+            "matchScopes": [{"scopeName": word, "operator": "Exists"} for word in self.limited if word in SCOPES],
+        }
+        quota = {"apiVersion": version, "kind": "ResourceQuotaConfiguration", "limitedResources": [limited]}
         plugins = [{"name": "ResourceQuota", "configuration": quota}]
         return {"apiVersion": version, "kind": "AdmissionConfiguration", "plugins": plugins}
 
     def _gate_flags(self) -> list[str]:
-        # A flag for each gate, since k3s may split its arguments at commas.
-        return [f"feature-gates={gate}=true" for gate in self.gates]
+        settings = [f"{gate}=true" for gate in self.gates]
+        # Old k3s keeps only the last of a repeated flag. New k3s keeps them all, but may split one at its commas.
+        if settings and Version(self.release) < Version("1.25"):
+            settings = [",".join(settings)]
+        return [f"feature-gates={setting}" for setting in settings]
 
 
 @dataclass(frozen=True)
 class Handle:
-    kind: str  # local, k3s or existing
+    provider: Provider
     kubeconfig: str
     context: str | None = None
     programs: str | None = None  # a folder with the kubectl of the same release
-    unenforced: list[str] = field(default_factory=list)  # found once, so that each worker need not wait to see it
+    no_webhook: str | None = None  # why a throwaway cluster cannot reach our webhook, if it cannot
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "provider", Provider(self.provider))  # it may have come from JSON
 
     @property
     def throwaway(self) -> bool:
-        return self.kind != "existing"
+        return self.provider is not Provider.EXISTING

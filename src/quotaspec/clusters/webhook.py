@@ -3,9 +3,12 @@
 import base64
 import copy
 import json
+import socketserver
 import ssl
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+from typing import NamedTuple
 
 import trustme
 
@@ -23,6 +26,17 @@ _REVIEWS: dict[str, Review] = {
     "ping": lambda request: _PONG,
     **{name: fault.review for name, fault in FAULTS.items()},
 }
+_SCENARIOS_ONLY = {
+    "matchExpressions": [
+        {"key": labels.SCENARIO, "operator": "Exists"},
+        {"key": labels.CANARY, "operator": "DoesNotExist"},
+    ]
+}
+
+
+class Address(NamedTuple):
+    listen_on: str
+    called_as: str  # by the API server
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -52,47 +66,73 @@ class _Handler(BaseHTTPRequestHandler):
         """Keep the keeper's log for errors."""
 
 
-def install(api: Api, listen_on: str, called_as: str, fault: str | None) -> str | None:
-    """Serve the webhook from this process and register it. Returns the reason if the cluster cannot reach it."""
-    authority = trustme.CA()
-    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert(called_as).configure_cert(context)
-    server = ThreadingHTTPServer((listen_on, 0), _Handler)
-    server.socket = context.wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
+class _Listener(socketserver.ThreadingTCPServer):
+    """Not an HTTPServer, which looks up its own name as it binds: that can take seconds."""
 
-    def hook(name: str, operations: tuple[str, ...], resources: tuple[str, ...], **selector: Json) -> Json:
+    daemon_threads = True
+    request_queue_size = 128
+
+    def __init__(self, address: Address) -> None:
+        super().__init__((address.listen_on, 0), _Handler)
+        authority = trustme.CA()
+        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        authority.issue_cert(address.called_as).configure_cert(context)
+        self.socket = context.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
+        self.port: int = self.socket.getsockname()[1]
+        self._url = f"https://{address.called_as}:{self.port}"
+        self._authority = base64.b64encode(authority.cert_pem.bytes()).decode()
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def hook(self, name: str, operations: tuple[str, ...], resources: tuple[str, ...], **more: object) -> Json:
         rule = {"apiGroups": ["*"], "apiVersions": ["*"], "operations": operations, "resources": resources}
         return {
             "name": f"{name}.quotaspec.io",
             "admissionReviewVersions": ["v1"],
             "sideEffects": "None",
             "rules": [{**rule, "scope": "Namespaced"}],
-            "clientConfig": {
-                "url": f"https://{called_as}:{server.server_port}/{name}",
-                "caBundle": base64.b64encode(authority.cert_pem.bytes()).decode(),
-            },
-            **selector,
+            "clientConfig": {"url": f"{self._url}/{name}", "caBundle": self._authority},
+            **more,
         }
 
-    ping = {"quotaspec.io/ping": "true"}
+
+def install(api: Api, addresses: list[Address], fault: str | None) -> str | None:
+    """Serve the webhook from this process, at the first address that the cluster can reach. Else returns why not."""
+    problems = []
+    for address in addresses:
+        listener = _Listener(address)
+        problem = _register(api, listener, fault)
+        if not problem:
+            return None
+        problems.append(problem)
+        listener.shutdown()
+        listener.server_close()
+    return "; ".join(problems) or "no address of this machine leads to the cluster"
+
+
+def _register(api: Api, listener: _Listener, fault: str | None) -> str | None:
+    ping = {"quotaspec.io/ping": str(listener.port)}  # so that the hook of an address tried before does not answer
+    opted_in = {"matchLabels": {labels.OVERRIDE_OPT_IN: "true"}}
     hooks = [
-        hook("override", ("CREATE",), ("pods",), namespaceSelector={"matchLabels": {labels.OVERRIDE_OPT_IN: "true"}}),
-        hook("ping", ("CREATE",), ("configmaps",), objectSelector={"matchLabels": ping}),
+        listener.hook("override", ("CREATE",), ("pods",), namespaceSelector=opted_in),
+        listener.hook("ping", ("CREATE",), ("configmaps",), objectSelector={"matchLabels": ping}, timeoutSeconds=4),
     ]
     if fault and FAULTS[fault].resources:
-        scenarios_only = [
-            {"key": labels.SCENARIO, "operator": "Exists"},
-            {"key": labels.CANARY, "operator": "DoesNotExist"},
-        ]
-        selector = {"matchExpressions": scenarios_only}
-        hooks.append(hook(fault, FAULTS[fault].operations, FAULTS[fault].resources, namespaceSelector=selector))
+        operations, resources = FAULTS[fault].operations, FAULTS[fault].resources
+        hooks.append(listener.hook(fault, operations, resources, namespaceSelector=_SCENARIOS_ONLY))
     api.request("POST", _CONFIGURATIONS, {"metadata": {"name": "quotaspec"}, "webhooks": hooks}).require()
+    problem = _ping(api, ping)
+    if problem:
+        api.request("DELETE", f"{_CONFIGURATIONS}/quotaspec").require()
+    return problem
 
-    trial = {"metadata": {"name": "ping", "labels": ping}}
-    for _ in attempts(10):
-        answer = api.request("POST", "/api/v1/namespaces/kube-system/configmaps", trial, {"dryRun": "All"})
+
+def _ping(api: Api, ping_labels: dict[str, str]) -> str | None:
+    # Never stored, since its name is invalid. A dry run would be sent again each time that the call fails.
+    trial = {"metadata": {"name": "-", "labels": ping_labels}}
+    for _ in attempts(10):  # until the server has heard of the hook
+        answer = api.request("POST", "/api/v1/namespaces/kube-system/configmaps", trial)
         if _PONG in answer.message:
             return None
-    api.request("DELETE", f"{_CONFIGURATIONS}/quotaspec").require()
-    return str(answer)
+        if answer.status == HTTPStatus.INTERNAL_SERVER_ERROR:
+            return answer.message.rpartition('ping.quotaspec.io": ')[2].removeprefix("failed to call webhook: ")
+    return f"the API server does not call it: {answer}"

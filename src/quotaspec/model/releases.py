@@ -7,8 +7,10 @@ from packaging.version import Version
 
 from quotaspec.model.errors import BadInput
 
-DEFAULT = "1.34.3"
 OLDEST = Version("1.17")
+NEWEST_RUN = Version("1.34.3")  # the newest that the suite has been run on, and so the last that its tags speak for
+DEFAULT = str(NEWEST_RUN)
+LATEST = "latest"  # as --kubernetes: the newest release that the kind of cluster has
 
 
 def release(text: str) -> Version:

@@ -123,3 +123,17 @@ def test_up_keeps_a_cluster_until_down(cli, own_cache):
         assert cli("down").status == 0
     until(lambda: all(map(gone, processes)))
     assert not Path(kubeconfig).exists()
+
+
+def test_the_next_run_removes_what_the_killed_keeper_of_up_left(cli, own_cache):
+    try:
+        folder = Path(cli("up").output.splitlines()[-1]).parent
+        keeper = psutil.Process(int((folder / "pid").read_text()))
+        servers = keeper.children()
+        keeper.kill()
+        until(lambda: gone(keeper))
+        assert cli.run({"a": PASSING}, "--cluster", "local").status == 0
+        assert not folder.exists()
+        until(lambda: all(map(gone, servers)))
+    finally:
+        cli("down")

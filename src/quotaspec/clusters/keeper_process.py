@@ -1,0 +1,77 @@
+"""The process that owns one throwaway cluster: python -m quotaspec.clusters.keeper_process FOLDER [OWNER_LOCK].
+
+It stops the cluster and removes its folder as soon as its owner lets go of a lock, which the kernel does for an owner
+that was killed. So nothing outlives a run, and the webhook does not compete with scenarios for the interpreter.
+"""
+
+import signal
+import sys
+import threading
+from pathlib import Path
+
+from quotaspec.clusters import locks, run_folders
+from quotaspec.clusters.keeper import Keeper
+from quotaspec.clusters.server import Server
+from quotaspec.clusters.spec import Spec
+from quotaspec.model.errors import QuotaspecError
+from quotaspec.model.results import Provider
+
+
+def _server(spec: Spec, folder: Path) -> Server:
+    if spec.provider is Provider.K3S:
+        from quotaspec.clusters.k3s import K3sServer
+
+        return K3sServer(spec, folder)
+    from quotaspec.clusters.local import LocalServer
+
+    return LocalServer(spec, folder)
+
+
+def _follow(owner_lock: Path) -> None:
+    try:
+        locks.await_release(owner_lock)
+    finally:
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+
+
+def _on_signals(handler: "signal._HANDLER") -> None:
+    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+        signal.signal(number, handler)
+
+
+def _leave(*_: object) -> None:
+    _on_signals(signal.SIG_IGN)  # a second signal must not cut the clean-up short
+    raise SystemExit
+
+
+def _serve(keeper: Keeper) -> None:
+    """Keep the cluster running. Returns only if it failed to start."""
+    server = None
+    try:
+        server = _server(keeper.spec, keeper.folder)
+        keeper.publish(server.start())
+        threading.Event().wait()
+    except QuotaspecError as error:
+        keeper.publish(error)
+    finally:
+        if server:
+            server.stop()
+
+
+def main(folder: Path, owner_lock: Path | None = None) -> None:
+    keeper = Keeper(folder)
+    try:
+        _on_signals(_leave)
+        keeper.note_pid()
+        if owner_lock:
+            threading.Thread(target=_follow, args=(owner_lock,), daemon=True).start()
+        _serve(keeper)
+        threading.Event().wait()  # the owner has yet to read why
+    except SystemExit:  # after a crash the folder stays, since the owner wants the log
+        keeper.remove_folder()
+        if owner_lock:
+            run_folders.remove_if_abandoned(owner_lock.parent)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
