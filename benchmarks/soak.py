@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from quotaspec.model.releases import DEFAULT
-from quotaspec.model.results import Summary
+from quotaspec.reports.storage import load_summary
 
 ROUNDS_PER_CLUSTER = 5
 
@@ -22,12 +22,12 @@ def soak(release: str, wanted: int, seed: int, out: Path) -> int:
         command = [sys.executable, "-m", "quotaspec", "run", "--cluster=local", f"--kubernetes={release}", "--jobs=4"]
         command += [f"--repeat={ROUNDS_PER_CLUSTER}", f"--shuffle={seed}", "--no-html", f"--out={folder}"]
         subprocess.run(command, stdout=subprocess.DEVNULL, check=False)
-        run = Summary.load(folder)
+        run = load_summary(folder)
         if run.problems:
             raise SystemExit(f"{folder}: {run.problems}")
-        for result in run.having("failed", "broken", "fixed"):
+        for result in run.having("failed", "broken", "inconclusive", "fixed"):
             wrong += 1
-            print(f"{result.verdict} in {folder}: {result.name}\n  {result.step}\n{result.message}\n", flush=True)
+            print(f"{result.verdict} in {folder}: {result.full_name}\n  {result.step}\n{result.message}\n", flush=True)
         counts.update(run.counts())
         seed += 1
     print(f"{release}: {ran} scenarios ran in {time.monotonic() - started:.0f} s, {wrong} wrong: {dict(counts)}")

@@ -1,5 +1,7 @@
 // Allure's configuration. html.py copies this into a scratch folder, and names the clusters in QUOTASPEC_ENVIRONMENTS.
 const names = JSON.parse(process.env.QUOTASPEC_ENVIRONMENTS);
+// Allure takes no longer name for an environment. The release is at its end.
+const shortened = (name, at) => (name.length > 64 ? `${name.slice(0, 35)}…${name.slice(-20)} #${at + 1}` : name);
 const category = (name, verdict, more = {}) => ({
   name,
   matchers: { labels: { verdict: new RegExp(`^(${verdict})$`) }, ...more },
@@ -14,16 +16,18 @@ export default {
   output: "report",
   historyPath: "history.jsonl",
   environments: Object.fromEntries(
-    (names.length > 1 ? names : []).map((name) => [
-      name.replace(/\W/g, "-"),
-      { name, matcher: ({ labels }) => labels.some((label) => label.name === "cluster" && label.value === name) },
+    (names.length > 1 ? names : []).map((name, at) => [
+      `cluster-${at}`,
+      { name: shortened(name, at), matcher: ({ labels }) => labels.some((label) => label.name === "cluster" && label.value === name) },
     ]),
   ),
   categories: {
     rules: [
+      category("Problem of the run", "problem"),
       category("Regression, newly failing", "failed", { transitions: ["regressed"] }),
       category("Regression", "failed"),
       category("Broken environment", "broken"),
+      category("Could not tell", "inconclusive"),
       category("Known bug", "known-bug"),
       category("Fixed here", "fixed"),
       category("Missing capability", "skipped"),

@@ -1,61 +1,178 @@
-"""history.jsonl: Allure's own history, a line a night, with a note on each line of the runs that it came from."""
+"""history.jsonl: a line for each night, with the verdicts of each cluster."""
 
 import json
+import re
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
+
+from packaging.version import Version
 
 from quotaspec.model.errors import BadInput
 from quotaspec.model.fields import Json, dig
-from quotaspec.model.results import FORMAT, WRONG, Result, Summary
+from quotaspec.model.results import RED, Provider, Result, Summary, Verdict
+from quotaspec.reports.storage import FORMAT, write_whole
 
 NIGHTS_SHOWN = 30
+_LONGEST_MESSAGE = 500
+
+
+@dataclass
+class Past:
+    """How a scenario ended on one night."""
+
+    verdict: Verdict
+    message: str = ""
+    seconds: float = 0
+    accepted: bool = False
+
+
+@dataclass
+class ClusterNight:
+    name: str
+    kubernetes: str
+    fault: str | None
+    scenarios: dict[str, Past] = field(default_factory=dict)
+
+    @property
+    def environment(self) -> tuple[str, str, str | None]:
+        return self.name, self.kubernetes, self.fault
+
+
+@dataclass
+class Night:
+    timestamp: int  # in milliseconds
+    runs: list[str]
+    clusters: list[ClusterNight]
+    line: bytes  # as it is stored
+
+    def past(self, result: Result) -> Past | None:
+        """On the cluster of that name, whatever its release; of several such, on the one that was most like it."""
+        key = scenario_key(result.full_name)
+        names = [result.name, *([Provider.EXISTING] if result.cluster is Provider.EXISTING else [])]  # as in format 1
+        having = [each for each in self.clusters if each.name in names and key in each.scenarios]
+
+        def unlikeness(each: ClusterNight) -> tuple[int, int, int, bool]:
+            theirs, ours = Version(each.kubernetes), Version(result.kubernetes)
+            gaps = abs(theirs.minor - ours.minor), abs(theirs.micro - ours.micro)
+            return names.index(each.name), *gaps, each.fault != result.fault
+
+        return min(having, key=unlikeness).scenarios[key] if having else None
+
+
+def scenario_key(full_name: str) -> str:
+    """A built-in scenario keeps its history when its report turns out to be by design, and its file moves."""
+    return re.sub(r"^features/(bugs|behaviour)/", "features/", full_name)
 
 
 class History:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._nights: list[Json] = []
-        lines = path.read_bytes().splitlines(keepends=True) if path.exists() else []
-        self._older = lines[: -2 * NIGHTS_SHOWN]  # kept as they are, unread
-        for number, line in enumerate(lines[len(self._older) :], len(self._older) + 1):
-            try:
-                night = json.loads(line)
-                self._nights.append({**night, "timestamp": night["timestamp"]})
-            except (ValueError, TypeError, KeyError):
-                raise BadInput(f"{path}:{number} is not a night of history: mend or remove that line") from None
+        numbered = list(enumerate(path.read_bytes().splitlines() if path.exists() else [], 1))
+        lines = [(number, line) for number, line in numbered if line.strip()]
+        self._older = [line for _, line in lines[: -2 * NIGHTS_SHOWN]]  # kept as they are, unread
+        self._nights = [self._read(number, line) for number, line in lines[len(self._older) :]]
 
-    def before(self, run: Summary) -> list[Json]:
-        """The nights up to this one, which may have been rendered before."""
+    def before(self, run: Summary) -> list[Night]:
+        """The nights up to this one, which may have been recorded before."""
         return self._nights[: self._place(run)][-NIGHTS_SHOWN:]
 
-    def newly_failing(self, run: Summary) -> list[Result]:
-        """What is wrong now, and was not when it last ran on that kind of cluster and release."""
-        last: Json = {}
-        for night in self.before(run):
-            last |= dig(night, "quotaspec", "verdicts") or {}
-        return [result for result in run.having(*WRONG) if last.get(_key(result), "failed") not in WRONG]
+    def last(self, run: Summary) -> list[tuple[Result, Past | None]]:
+        """Each result, with how the scenario ended when it last ran on that cluster."""
+        nights = self.before(run)[::-1]
+        return [
+            (result, next(filter(None, (night.past(result) for night in nights)), None)) for result in run.scenarios
+        ]
 
-    def record(self, run: Summary, night: Json) -> None:
-        verdicts = {_key(result): result.verdict for result in run.scenarios}
+    def newly_failing(self, run: Summary) -> list[Result]:
+        return [
+            result
+            for result, past in self.last(run)
+            if result.wrong and past and (past.verdict not in RED or past.accepted)
+        ]
+
+    def record(self, run: Summary) -> None:
+        """Add the run as a night. If it shares a run with a night that is there, it joins that night."""
+        if not run.scenarios:
+            return
         place = self._place(run)
-        first_rendered = {"timestamp": self._nights[place]["timestamp"]} if place < len(self._nights) else {}
-        note = {"format": FORMAT, "runs": run.runs, "verdicts": verdicts}
-        others = [each for each in self._nights[place:] if not _shares_a_run(each, run)]
-        self._nights[place:] = [{**night, **first_rendered, "quotaspec": note}, *others]
-        part = self._path.with_suffix(".part")
-        part.write_bytes(b"".join(self._older) + as_lines(self._nights).encode())
-        part.replace(self._path)
+        same = [night for night in self._nights if _shares_a_run(night, run)]
+        clusters: dict[object, ClusterNight] = {}
+        for each in [*(cluster for night in same for cluster in night.clusters), *_clusters(run)]:
+            clusters.setdefault(each.environment, ClusterNight(*each.environment)).scenarios |= each.scenarios
+        runs = list(dict.fromkeys([*(each for night in same for each in night.runs), *run.runs]))
+        night = Night(same[0].timestamp if same else int(time.time() * 1000), runs, list(clusters.values()), b"")
+        night.line = same[0].line if len(same) == 1 and _verdicts(same[0]) == _verdicts(night) else _line(night)
+        self._nights[place:] = [night, *(each for each in self._nights[place:] if each not in same)]
+        lines = [*self._older, *(each.line for each in self._nights)]
+        write_whole(self._path, b"".join(line + b"\n" for line in lines))
 
     def _place(self, run: Summary) -> int:
         return next((at for at, night in enumerate(self._nights) if _shares_a_run(night, run)), len(self._nights))
 
+    def _read(self, number: int, line: bytes) -> Night:
+        try:
+            stored = json.loads(line)
+            note = stored.get("quotaspec") or {"format": 1, "runs": [], "verdicts": {}}
+            if note["format"] > FORMAT:
+                raise BadInput(f"{self._path}:{number} is from a newer quotaspec: upgrade this one")
+            clusters = _from_format_1(stored, note) if note["format"] == 1 else map(_from_json, note["clusters"])
+            return Night(stored["timestamp"], note["runs"], list(clusters), line)
+        except (ValueError, TypeError, KeyError, AttributeError):
+            raise BadInput(f"{self._path}:{number} is not a night of history: mend or remove that line") from None
 
-def as_lines(nights: list[Json]) -> str:
-    return "".join(json.dumps(night) + "\n" for night in nights)
+
+def _shares_a_run(night: Night, run: Summary) -> bool:
+    return not set(run.runs).isdisjoint(night.runs)
 
 
-def _shares_a_run(night: Json, run: Summary) -> bool:
-    return not set(run.runs).isdisjoint(dig(night, "quotaspec", "runs") or ())
+def _verdicts(night: Night) -> object:
+    scenarios = {
+        (each.environment, key): past.verdict for each in night.clusters for key, past in each.scenarios.items()
+    }
+    return set(night.runs), scenarios
 
 
-def _key(result: Result) -> str:
-    return f"{result.environment}: {result.name}"
+def _clusters(run: Summary) -> Iterator[ClusterNight]:
+    order = list(Verdict)
+    for result in sorted(run.scenarios, key=lambda each: -order.index(each.verdict)):  # of repeats, the worst stays
+        past = Past(result.verdict, result.message[:_LONGEST_MESSAGE], result.seconds, bool(result.accepted))
+        yield ClusterNight(result.name, result.kubernetes, result.fault, {scenario_key(result.full_name): past})
+
+
+def _line(night: Night) -> bytes:
+    clusters = [
+        {
+            **vars(each),
+            "scenarios": {key: {k: v for k, v in vars(past).items() if v} for key, past in each.scenarios.items()},
+        }
+        for each in night.clusters
+    ]
+    note = {"format": FORMAT, "runs": night.runs, "clusters": clusters}
+    return json.dumps({"timestamp": night.timestamp, "quotaspec": note}).encode()
+
+
+def _from_json(stored: Json) -> ClusterNight:
+    scenarios = {
+        key: Past(**{**past, "verdict": Verdict(past["verdict"])}) for key, past in stored["scenarios"].items()
+    }
+    return ClusterNight(stored["name"], stored["kubernetes"], stored["fault"], scenarios)
+
+
+def _from_format_1(stored: Json, note: Json) -> list[ClusterNight]:
+    """That was Allure's own line, with the verdicts under keys such as "local 1.34.3: FILE: SCENARIO"."""
+    details = {
+        f"{label['value']}: {each.get('fullName')}": each
+        for each in (stored.get("testResults") or {}).values()
+        for label in each.get("labels") or ()
+        if label["name"] == "cluster"
+    }
+    clusters: dict[str, ClusterNight] = {}
+    for key, verdict in note["verdicts"].items():
+        environment, _, full_name = key.partition(": ")
+        name, kubernetes, *fault = environment.split()
+        past = Past(Verdict(verdict), dig(details, key, "message") or "", (dig(details, key, "duration") or 0) / 1000)
+        cluster = clusters.setdefault(environment, ClusterNight(name, kubernetes, fault[0] if fault else None))
+        cluster.scenarios[scenario_key(full_name)] = past
+    return list(clusters.values())

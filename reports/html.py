@@ -13,7 +13,8 @@ from packaging.version import Version
 from quotaspec.clusters import packages
 from quotaspec.model.errors import Broken
 from quotaspec.model.results import Summary
-from quotaspec.reports.history import History, as_lines
+from quotaspec.reports import allure_files
+from quotaspec.reports.history import History
 
 ALLURE = "3.18.0"
 _OLDEST_NODE = Version("20.19")
@@ -24,7 +25,6 @@ POLICY = "default-src data: blob: 'unsafe-inline' 'unsafe-eval'"
 
 
 def render(results: Path, run: Summary, history: History) -> str:
-    """The page. This also adds the run to the history."""
     if not any(results.glob("*-result.json")):  # Allure would make an empty report, and exit with 0
         raise Broken(f"{results} holds no results")
     node = _node()
@@ -39,12 +39,11 @@ def render(results: Path, run: Summary, history: History) -> str:
     with tempfile.TemporaryDirectory() as scratch_name:
         scratch = Path(scratch_name)
         shutil.copy(Path(__file__).with_name("allurerc.mjs"), scratch)
-        shutil.copytree(results, scratch / "results")  # Allure reads its argument as a pattern
-        (scratch / "history.jsonl").write_text(as_lines(history.before(run)))
+        allure_files.stage(results, scratch / "results")
+        (scratch / "history.jsonl").write_text(allure_files.history_lines(history.before(run), run))
         environment["QUOTASPEC_ENVIRONMENTS"] = json.dumps(names)
         _call([str(node), str(allure), "generate", "results"], scratch, environment)
         page = (scratch / "report/index.html").read_text(encoding="utf-8")
-        history.record(run, json.loads((scratch / "history.jsonl").read_bytes().splitlines()[-1]))
     policy = f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
     return _ANALYTICS.sub("", page).replace("<head>", f"<head>\n{policy}", 1)
 

@@ -2,10 +2,15 @@
 
 from xml.etree import ElementTree
 
-from quotaspec.model.results import Summary
-from quotaspec.reports.terminal import explanation, printable
+from quotaspec.model.results import Summary, Verdict
+from quotaspec.model.text import printable
+from quotaspec.reports.terminal import explanation
 
-_ELEMENTS = {"failed": "failure", "broken": "error", "skipped": "skipped", "known-bug": "skipped"}
+_ELEMENTS = {
+    Verdict.FAILED: "failure",
+    **dict.fromkeys((Verdict.BROKEN, Verdict.INCONCLUSIVE), "error"),
+    **dict.fromkeys((Verdict.SKIPPED, Verdict.KNOWN_BUG), "skipped"),
+}
 
 
 def junit(run: Summary) -> str:
@@ -21,9 +26,10 @@ def junit(run: Summary) -> str:
         case = add(result.environment, classname=result.file, name=result.scenario, time=f"{result.seconds:.3f}")
         if result.verdict in _ELEMENTS:
             message = f"{result.verdict}: {result.step or result.message}"
-            if result.verdict == "skipped":
+            if result.verdict is Verdict.SKIPPED:
                 message = result.message.partition("\n")[0]
-            detail = ElementTree.SubElement(case, _ELEMENTS[result.verdict], type=result.verdict, message=message)
+            tag = "skipped" if result.accepted else _ELEMENTS[result.verdict]
+            detail = ElementTree.SubElement(case, tag, type=result.verdict.value, message=message)
             detail.text = explanation(result)
     for number, problem in enumerate(run.problems, 1):
         case = add("run", classname="quotaspec", name=f"problem {number}")

@@ -3,10 +3,18 @@
 import itertools
 from dataclasses import dataclass, field
 
-from quotaspec.model.results import Result, Summary
+from quotaspec.model.results import Result, Summary, Verdict
 from quotaspec.model.text import columns
 
-MARKS = {"passed": "ok", "known-bug": "bug", "fixed": "FIXED", "failed": "FAIL", "broken": "BROKE", "skipped": "-"}
+MARKS = {
+    Verdict.PASSED: "ok",
+    Verdict.KNOWN_BUG: "bug",
+    Verdict.FIXED: "FIXED",
+    Verdict.FAILED: "FAIL",
+    Verdict.BROKEN: "BROKE",
+    Verdict.INCONCLUSIVE: "UNSURE",
+    Verdict.SKIPPED: "-",
+}
 LEGEND = ", ".join(f"{mark} = {verdict}" for verdict, mark in MARKS.items())
 
 
@@ -39,7 +47,7 @@ class Matrix:
         rows: dict[str, Row] = {}
         for release, run in runs.items():
             for result in sorted(run.scenarios, key=lambda result: (result.file, result.line)):
-                rows.setdefault(result.name, Row(result.file, result.scenario)).results[release] = result
+                rows.setdefault(result.full_name, Row(result.file, result.scenario)).results[release] = result
         self.rows = sorted(rows.values(), key=lambda row: row.file)
         self.varying = [row for row in self.rows if row.varies]
         self.steady = [row for row in self.rows if not row.varies]
@@ -63,7 +71,7 @@ class Matrix:
 
 
 def _word(before: Result | None, after: Result | None) -> str:
-    if not before or not after or "broken" in (before.verdict, after.verdict) or before.holds == after.holds:
+    if not before or not after or Verdict.BROKEN in (before.verdict, after.verdict) or before.holds == after.holds:
         return ""
     if after.holds is None:
         return "ends" if before.holds else ""

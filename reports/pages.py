@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from quotaspec.reports.terminal import printable
+from quotaspec.model.text import printable
 
 
 def render(template: str, **values: object) -> str:

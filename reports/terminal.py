@@ -1,17 +1,10 @@
 """The summary that ends a run."""
 
-import re
 import textwrap
 from collections import Counter
 
-from quotaspec.model.results import Result, Summary
-
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-
-
-def printable(text: str) -> str:
-    """Without the characters that would steer a terminal, or that XML forbids."""
-    return _CONTROL.sub("\ufffd", text)
+from quotaspec.model.results import Result, Summary, Verdict
+from quotaspec.model.text import printable
 
 
 def explanation(result: Result) -> str:
@@ -21,11 +14,16 @@ def explanation(result: Result) -> str:
 
 def summary(run: Summary, *, with_failures: bool = True) -> list[str]:
     lines = []
-    if skipped := Counter(result.message.partition("\n")[0] for result in run.having("skipped")):
-        lines += ["", "skipped:", *(f"  {count:3}  {reason}" for reason, count in skipped.items())]
-    for verdict in ("known-bug", "fixed"):
-        lines += ["", f"{verdict}:"] * bool(run.having(verdict))
-        lines += [f"  {result.file}:{result.line}  {result.scenario}" for result in run.having(verdict)]
-    for result in run.having("broken", *["failed"] * with_failures):
+    for verdict in (Verdict.SKIPPED, Verdict.INCONCLUSIVE):
+        if causes := Counter(result.message.partition("\n")[0] for result in run.having(verdict)):
+            lines += ["", f"{verdict}:", *(f"  {count:3}  {cause}" for cause, count in causes.most_common())]
+    if any(result.wrong for result in run.having(Verdict.INCONCLUSIVE)):
+        lines.append("  These could not tell. --accept-policy NAME accepts that for one policy of this cluster.")
+    for verdict in (Verdict.KNOWN_BUG, Verdict.FIXED):
+        if results := run.having(verdict):
+            lines += ["", f"{verdict}:", *(f"  {each.file}:{each.line}  {each.scenario}" for each in results)]
+    for result in run.having(Verdict.BROKEN, *([Verdict.FAILED] if with_failures else [])):
         lines += ["", f"{result.verdict.upper()}: {result.scenario}", explanation(result)]
-    return [*lines, *(f"\n{problem}" for problem in run.problems), *[""] * bool(lines or run.problems)]
+    for problem in run.problems:
+        lines += ["", f"PROBLEM: {problem}"]
+    return [*lines, ""] if lines else []

@@ -3,7 +3,8 @@
 import re
 from typing import Annotated
 
-from quotaspec.inputs.manifests import check_quantities, read_fields, read_objects
+from quotaspec.inputs.manifests import check_quantities, read_fields, read_objects, read_patch
+from quotaspec.inputs.pairs import read_pairs
 from quotaspec.model.errors import BadInput
 from quotaspec.model.fields import Json
 from quotaspec.model.quantity import quantity
@@ -20,16 +21,6 @@ _KIND_ALIASES = {"claim": "pvc", "project": "namespace", "quota": "quota", "clus
 def _quantity(text: str) -> str:
     quantity(text)
     return text
-
-
-def read_pairs(text: str) -> dict[str, str]:
-    """Pairs as kubectl takes them: key=value, separated by commas."""
-    pairs = [pair.strip().partition("=") for pair in text.split(",")]
-    if not all(key and equals for key, equals, _ in pairs):
-        raise BadInput(f'"{text}" is not key=value, or several of those with commas between')
-    if len({key for key, _, _ in pairs}) < len(pairs):
-        raise BadInput(f'"{text}" gives a key twice: remove one')
-    return {key: value for key, _, value in pairs}
 
 
 def read_amounts(text: str) -> dict[str, str]:
@@ -49,14 +40,10 @@ def _seconds(text: str) -> float:
 
 
 def _checked_objects(text: str) -> list[Json]:
-    objects = read_objects(text)
-    for item in objects:
-        check_quantities(item, text)
-    return objects
+    return [_checked(item, text) for item in read_objects(text)]
 
 
-def _checked_fields(text: str) -> Json:
-    fields = read_fields(text)
+def _checked(fields: Json, text: str) -> Json:
     check_quantities(fields, text)
     return fields
 
@@ -77,6 +64,7 @@ KindName = Annotated[
         rf"(?i:(?:{_SPACED_KINDS})(?:e?s)?)|[\w.-]+",
     ),
 ]
-Fields = Annotated[Json, Reader(_checked_fields)]
+Fields = Annotated[Json, Reader(lambda text: _checked(read_fields(text), text))]
+Patch = Annotated[Json, Reader(lambda text: _checked(read_patch(text), text))]
 Objects = Annotated[list[Json], Reader(_checked_objects)]
 TrialObjects = Annotated[list[Json], Reader(read_objects)]  # a bad quantity may be what the scenario is about

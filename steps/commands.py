@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from quotaspec.model.errors import Broken, Mismatch
+from quotaspec.inputs.command_lines import Command, read_command
+from quotaspec.model.errors import Mismatch, Slip
 from quotaspec.model.text import says
-from quotaspec.scenario.commands import read_command, run
 from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import Text
 from quotaspec.steps.sentences import Reader, then, when
@@ -13,16 +13,17 @@ from quotaspec.steps.sentences import Reader, then, when
 def _expect(project: Project, text: str, *, succeeded: bool) -> None:
     answer = project.outcome()
     if answer.method != "RUN":
-        raise Broken("the last When step ran no command")
+        raise Slip("the last When step ran no command")
     if answer.accepted != succeeded or not says(answer.message, text):
         ending = "succeeded" if answer.accepted else "failed"
-        raise Mismatch(f"expected: {text}\nThe command {ending}, and printed:\n{answer.message}")
+        seen = f"The command {ending}, and printed:\n{answer.message}"
+        raise Mismatch(f"expected: {text}\n{seen}", seen=seen)
 
 
 @when('I run "{command}"')
-def run_command(project: Project, command: Annotated[list[str], Reader(read_command, ".+")]) -> None:
+def run_command(project: Project, command: Annotated[Command, Reader(read_command, ".+")]) -> None:
     """Run kubectl or oc. A failure that is no refusal by the server makes the scenario broken."""
-    run(project, command)
+    project.run(command)
 
 
 @then('the command prints "{text}"')

@@ -4,15 +4,15 @@ import bisect
 import functools
 
 from quotaspec.kube.patience import attempts
-from quotaspec.model import labels
-from quotaspec.model.errors import Broken, Mismatch, Missing
+from quotaspec.model.capabilities import Capability
+from quotaspec.model.errors import Broken, Mismatch
 from quotaspec.model.fields import Json, differences
-from quotaspec.model.override import MEBIBYTE, overridden
+from quotaspec.model.override import MEBIBYTE, TRIAL_LIMIT, overridden
 from quotaspec.model.pods import manifest, pod_spec
 from quotaspec.model.quantity import quantity
 from quotaspec.model.text import columns
 from quotaspec.scenario.project import Project
-from quotaspec.session.capabilities import lack
+from quotaspec.session.capabilities import Capabilities
 from quotaspec.steps.arguments import Quantity
 from quotaspec.steps.sentences import creation, given, then, when
 from quotaspec.steps.tables import Limits
@@ -49,14 +49,12 @@ def limit_range_shows(project: Project, name: str, datatable: Limits) -> None:
 
 
 @given("the project has opted in to the resource override")
-def opt_in(project: Project) -> None:
+def opt_in(project: Project, capabilities: Capabilities) -> None:
     """From now on new pods get their resources from their memory limit. Put it before any limit range."""
-    if reason := lack(project.cluster, "override"):
-        raise Missing(f"needs override: {reason}")
-    project.patch("namespaces", project.current, {"metadata": {"labels": {labels.OVERRIDE_OPT_IN: "true"}}})
-    project.policies.openshift_override = not lack(project.cluster, "openshift-override")
+    capabilities.require(Capability.OVERRIDE)
+    project.opt_in()
     for _ in attempts(project.timeout):  # admission sees the label through a cache
-        if not differences(overridden("1Gi"), _trial_pod(project, "1Gi")):
+        if not differences(overridden(TRIAL_LIMIT), _trial_pod(project, TRIAL_LIMIT)):
             return
     raise Broken("the project opted in, but its pods are not overridden")
 

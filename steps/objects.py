@@ -2,43 +2,38 @@
 
 from typing import Annotated
 
-from quotaspec.kube.redaction import MASK
-from quotaspec.kube.waiting import named
-from quotaspec.model.errors import Broken, Mismatch
-from quotaspec.model.fields import Json, differences, maps_in, name_of
+from quotaspec.kube.redaction import shown_difference
+from quotaspec.model.errors import Broken, Slip
+from quotaspec.model.fields import Json, differences, name_of
 from quotaspec.model.pods import manifest
 from quotaspec.model.text import columns
 from quotaspec.scenario.project import Project
-from quotaspec.steps.arguments import Fields, KindName, Labels, Objects, TrialObjects, choice
+from quotaspec.steps.arguments import Fields, KindName, Labels, Objects, Patch, TrialObjects, choice
 from quotaspec.steps.sentences import creation, given, then, when
+from quotaspec.steps.shortfalls import naming_shortfalls
 
+_MOST_NAMES = 5
 _PLAIN_KINDS = ("secret", "config map", "service account", "gadget", "image stream", "template")
 PlainKind = Annotated[str, choice(*_PLAIN_KINDS)]
 PlainKinds = Annotated[str, choice(*(f"{kind}s" for kind in _PLAIN_KINDS))]
 
 
-def _create_all(project: Project, objects: list[Json]) -> None:
-    for item in objects:
-        if not project.create(item, strict=True).accepted:
-            return
-
-
 @given("these objects:")
 def these_objects(project: Project, docstring: Objects) -> None:
     """Create YAML or JSON documents, or the items of a List, in order."""
-    _create_all(project, docstring)
+    project.load(docstring, from_file=False)
 
 
 @when("I create:")
 def create(project: Project, docstring: TrialObjects) -> None:
     """Create documents in order, and stop at the first that is refused."""
-    _create_all(project, docstring)
+    project.load(docstring, from_file=False)
 
 
 @creation('the objects in "{manifest_file}"')
 def objects_in_file(project: Project, manifest_file: str, docstring: Objects) -> None:
     """The same, from a file. Its path is relative to the feature file."""
-    _create_all(project, docstring)
+    project.load(docstring, from_file=True)
 
 
 @creation('a(n) {kind} "{name}"')
@@ -64,13 +59,13 @@ def fill_up(project: Project, count: int, kind: PlainKinds) -> None:
 
 
 @when('I patch {kind} "{name}" with:')
-def patch(project: Project, kind: KindName, name: str, docstring: Fields) -> None:
+def patch(project: Project, kind: KindName, name: str, docstring: Patch) -> None:
     """A strategic merge patch, or a merge patch for a custom kind."""
     project.patch(kind, name, docstring, strict=True)
 
 
 @when('I patch the status of {kind} "{name}" with:')
-def patch_status(project: Project, kind: KindName, name: str, docstring: Fields) -> None:
+def patch_status(project: Project, kind: KindName, name: str, docstring: Patch) -> None:
     """Patch the status subresource. The YAML may start with "status:" or leave it out."""
     project.patch(kind, name, docstring if "status" in docstring else {"status": docstring}, "status", strict=True)
 
@@ -83,7 +78,7 @@ def label(project: Project, kind: KindName, name: str, pairs: Labels) -> None:
 
 @when('I delete {kind} "{name}"')
 def delete(project: Project, kind: KindName, name: str) -> None:
-    """Delete one object. Usage falls a moment later, so check it before you count on the room."""
+    """Delete one object. The next write waits until its room has come back."""
     project.delete(kind, name)
 
 
@@ -96,14 +91,11 @@ def delete_labelled(project: Project, kind: KindName, selector: str) -> None:
 @then('{kind} "{name}" has:')
 def has_fields(project: Project, kind: KindName, name: str, docstring: Fields) -> None:
     """Wait for these fields. List items match in any order; null means absent, and {} or [] means empty."""
-    found = project.cluster.kinds[kind]
-    if any(None in part.values() for part in maps_in(docstring)):  # a misspelt field is absent too
-        project.cluster.schema.check(found, docstring)
+    project.check_absences(kind, docstring)
 
     def check(item: Json) -> str | None:
-        rows = [list(row) for row in differences(docstring, item)]
-        if found.kind == "Secret":
-            rows = [row if row[0].startswith(("type", "metadata.labels")) else [row[0], MASK, MASK] for row in rows]
+        item = project.kind(kind).typed(item)  # the items of a list do not say
+        rows = [shown_difference(item, list(row)) for row in differences(docstring, item)]
         return columns([["field", "expected", "last seen"], *rows]) if rows else None
 
     project.wait(kind, name, check)
@@ -111,28 +103,34 @@ def has_fields(project: Project, kind: KindName, name: str, docstring: Fields) -
 
 @then('{kind} "{name}" does not exist')
 def does_not_exist(project: Project, kind: KindName, name: str) -> None:
-    """Wait until there is no such object."""
-    real = project.real_name(project.cluster.kinds[kind], name)
-    project.wait_for_all(kind, lambda items: f'{kind} "{name}" exists.' if items else None, named(real))
+    """Wait until there is no such object. The scenario must have used the name, or that of the workload behind it."""
+    project.wait_for_absence(kind, name)
 
 
 @then("the project holds {count} {kind}")
 def holds(project: Project, count: int, kind: KindName) -> None:
-    """Wait until workloads have made the pods that they can, and there are exactly so many."""
+    """Wait until there are exactly so many."""
 
     def check(items: list[Json]) -> str | None:
-        return None if len(items) == count else f"It holds {len(items)}: {', '.join(map(name_of, items)) or 'none'}."
+        names = ", ".join([*map(name_of, items[:_MOST_NAMES]), *(["..."] if items[_MOST_NAMES:] else [])])
+        return None if len(items) == count else f"It holds {len(items)}: {names or 'none'}."
 
-    project.await_workloads()
-    project.wait_for_all(kind, check)
+    with naming_shortfalls(project):
+        project.wait_for_names(kind, check)
 
 
 @then('listing {kind} labelled "{selector}" across projects gives "{names}"')
 def listed_across_projects(project: Project, kind: KindName, selector: str, names: str) -> None:
     """One cluster-wide list. Put ${namespace} into the label, so that only the scenario's objects match."""
     if project.namespace not in selector:
-        raise Broken("the selector could match other tenants' objects: put ${namespace} into it")
-    listing = project.api.get(project.cluster.kinds[kind].path(), {"labelSelector": selector})
-    seen = sorted(name_of(item) for item in listing["items"])
-    if seen != sorted(name.strip() for name in names.split(",")):
-        raise Mismatch(f"The list has: {', '.join(seen) or 'nothing'}.")
+        raise Slip("the selector could match other tenants' objects: put ${namespace} into it")
+
+    def check(items: list[Json]) -> str | None:
+        seen = sorted(map(name_of, items))
+        return (
+            None
+            if seen == sorted(map(str.strip, names.split(",")))
+            else f"The list has: {', '.join(seen) or 'nothing'}."
+        )
+
+    project.wait_for_names(kind, check, {"labelSelector": selector}, everywhere=True)

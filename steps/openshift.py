@@ -1,19 +1,24 @@
 """OpenShift. A cluster quota "crq" is really ${namespace}-crq, and selects only among the scenario's projects."""
 
-from quotaspec.kube.waiting import wait
-from quotaspec.model.errors import Mismatch
 from quotaspec.model.fields import Json, dig, name_of
-from quotaspec.model.pods import image_tags, manifest, pod_spec, template
-from quotaspec.policy.counting import APPLIED_QUOTAS, CLUSTER_QUOTAS, IMAGE_STREAMS, quota_status
-from quotaspec.scenario.kubelet import report_phase
+from quotaspec.model.pods import NO_NODE, manifest, pod_spec, template
+from quotaspec.model.quotas import quota_shares, quota_status
+from quotaspec.policy.openshift import (
+    APPLIED_QUOTAS,
+    BUILDS,
+    CLUSTER_QUOTAS,
+    DEPLOYMENT_CONFIGS,
+    IMAGE_STREAMS,
+    ROLLOUT_PHASE,
+    image_tags,
+)
+from quotaspec.scenario.kubelet import PodPhase
 from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import Labels
 from quotaspec.steps.sentences import creation, then, when
 from quotaspec.steps.tables import Hard, Usage
 from quotaspec.steps.traits import Resources
 from quotaspec.steps.usage import expect_usage, usage_complaint
-
-_CONFIGS = "deploymentconfigs.apps.openshift.io"
 
 
 def _cluster_quota(project: Project, name: str, selector: Json, hard: dict[str, str]) -> None:
@@ -43,8 +48,7 @@ def cluster_quota_shows_for(project: Project, name: str, member: str, datatable:
     """Wait for one project's share."""
 
     def share(quota: Json) -> Json:
-        shares = {entry["namespace"]: entry["status"] for entry in dig(quota, "status", "namespaces") or ()}
-        return dict(shares.get(project.namespace_of(member), {}))
+        return quota_shares(quota).get(project.namespace_of(member), {})
 
     expect_usage(project, CLUSTER_QUOTAS, name, datatable, share)
 
@@ -57,16 +61,17 @@ def applied_quota_shows(project: Project, name: str, datatable: Usage) -> None:
         quota = next((each for each in quotas if name_of(each) == project.own(name)), None)
         return usage_complaint(quota_status(quota), datatable) if quota else "It is not applied to the project."
 
-    wait(project.actor, project.cluster.kinds[APPLIED_QUOTAS].path(project.current), check, project.timeout)
+    project.wait_as_actor(APPLIED_QUOTAS, check)
 
 
 @then('the project does not see cluster quota "{name}"')
 def quota_not_applied(project: Project, name: str) -> None:
     """The cluster quota exists, and is not among the project's AppliedClusterResourceQuotas."""
     project.get(CLUSTER_QUOTAS, name)
-    applied = project.actor.get(project.cluster.kinds[APPLIED_QUOTAS].path(project.current))["items"]
-    if project.own(name) in map(name_of, applied):
-        raise Mismatch("It is applied to the project.")
+    project.wait_as_actor(
+        APPLIED_QUOTAS,
+        lambda quotas: "It is applied to the project." if project.own(name) in map(name_of, quotas) else None,
+    )
 
 
 @creation('an image stream "{name}" with {n} tag(s)')
@@ -85,17 +90,17 @@ def deployment_config(project: Project, name: str, resources: Resources, deploye
         "strategy": {"type": "Recreate", "resources": deployer},
         "triggers": [{"type": "ConfigChange"}],
     }
-    project.create(manifest(_CONFIGS, name, spec=spec))
+    project.create(manifest(DEPLOYMENT_CONFIGS, name, spec=spec))
 
 
 @when('rollout {n} of deployment config "{name}" completes')
 def rollout_completes(project: Project, n: int, name: str) -> None:
     """The deployer pod, which no node takes, is marked as finished."""
     project.wait("pods", f"{name}-{n}-deploy", lambda pod: None)
-    report_phase(project, f"{name}-{n}-deploy", "Succeeded")
+    project.report_phase(f"{name}-{n}-deploy", PodPhase.SUCCEEDED)
 
     def check(controller: Json) -> str | None:
-        phase = dig(controller, "metadata", "annotations", "openshift.io/deployment.phase")
+        phase = dig(controller, "metadata", "annotations", ROLLOUT_PHASE)
         return None if phase == "Complete" else f"The rollout is {phase}."
 
     project.wait("replicationcontrollers", f"{name}-{n}", check)
@@ -105,4 +110,16 @@ def rollout_completes(project: Project, n: int, name: str) -> None:
 def start_rollout(project: Project, name: str) -> None:
     """Like oc rollout latest."""
     request = {"apiVersion": "apps.openshift.io/v1", "kind": "DeploymentRequest", "name": name}
-    project.post(_CONFIGS, name, "instantiate", {**request, "latest": True, "force": True})
+    project.post(DEPLOYMENT_CONFIGS, name, "instantiate", {**request, "latest": True, "force": True})
+
+
+@creation('a build "{name}" with {resources}')
+def build(project: Project, name: str, resources: Resources) -> None:
+    """A Docker build of one line. Its builder pod is called NAME-build, and no node takes it."""
+    spec = {
+        "source": {"dockerfile": "FROM scratch"},
+        "strategy": {"type": "Docker", "dockerStrategy": {}},
+        "resources": resources,
+        "nodeSelector": dict(NO_NODE),
+    }
+    project.create(manifest(BUILDS, name, spec=spec))

@@ -5,7 +5,7 @@ from typing import Annotated
 from quotaspec.model.fields import Json, differences
 from quotaspec.model.pods import manifest
 from quotaspec.model.text import columns
-from quotaspec.scenario.kubelet import report_phase
+from quotaspec.scenario.kubelet import PodPhase
 from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import Amounts, choice
 from quotaspec.steps.sentences import creation, given, then, when
@@ -23,19 +23,19 @@ def pod(project: Project, name: str, traits: Traits) -> None:
 def running_pod(project: Project, name: str, traits: Traits) -> None:
     """A pod whose status is then written as a kubelet would write it."""
     pod(project, name, traits)
-    report_phase(project, name, "Running")
+    project.report_phase(name, PodPhase.RUNNING)
 
 
 @when('I dry-run a pod "{name}" with {traits}')
 def dry_run_pod(project: Project, name: str, traits: Traits) -> None:
     """The request passes through admission, and nothing is stored."""
-    project.conclude(project.dry_run(manifest("pods", name, spec=with_own_names(project, traits))))
+    project.dry_run(manifest("pods", name, spec=with_own_names(project, traits)), as_outcome=True)
 
 
 @when('the node reports pod "{name}" as {phase}')
-def node_reports(project: Project, name: str, phase: Annotated[str, choice("Running", "Succeeded", "Failed")]) -> None:
+def node_reports(project: Project, name: str, phase: Annotated[str, choice(*PodPhase)]) -> None:
     """Write the status as a kubelet would, with the pod's present sizes. PHASE is Running, Succeeded or Failed."""
-    report_phase(project, name, phase)
+    project.report_phase(name, PodPhase(phase))
 
 
 @when('I set the deadline of pod "{name}" to {n} second(s)')
@@ -52,7 +52,7 @@ def resize_containers(project: Project, name: str, datatable: Sizes) -> None:
     for container, resources in datatable.items():
         field = "initContainers" if container in sidecars else "containers"
         spec.setdefault(field, []).append({"name": container, "resources": resources})
-    project.patch("pods", name, {"spec": spec}, "resize" * ("resize" in project.cluster.kinds["pods"].subresources))
+    project.patch("pods", name, {"spec": spec}, "resize" if "resize" in project.kind("pods").subresources else "")
 
 
 @when('I resize container "{container}" of pod "{name}" to {resources}')

@@ -1,7 +1,5 @@
 """Several projects, and who acts in them. Each scenario starts in a new project, which is called "main" here."""
 
-from quotaspec.kube.patience import attempts
-from quotaspec.model.errors import Broken
 from quotaspec.model.pods import manifest
 from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import Labels
@@ -25,7 +23,7 @@ def annotated_project(project: Project, name: str, pairs: Labels) -> None:
 @when('I work in project "{name}"')
 def switch(project: Project, name: str) -> None:
     """Send later steps there."""
-    project.current = project.namespace_of(name)
+    project.work_in(name)
 
 
 @given("I act as the project admin")
@@ -35,9 +33,4 @@ def act_as_admin(project: Project) -> None:
     role = {"apiGroup": group, "kind": "ClusterRole", "name": "admin"}
     subjects = [{"apiGroup": group, "kind": "User", "name": user}]
     project.create(manifest(f"rolebindings.{group}", "quotaspec-admin", roleRef=role, subjects=subjects))
-    admin = project.api.acting_as(user)
-    for _ in attempts(project.timeout):  # authorization reads bindings from a cache
-        if project.cluster.permits("create", "pods", admin, project.current):
-            project.actor = admin
-            return
-    raise Broken("the admin role was bound, but does not let its holder create pods")
+    project.act_as(user)

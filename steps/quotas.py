@@ -6,7 +6,7 @@ from typing import Annotated
 from quotaspec.model.errors import BadInput
 from quotaspec.model.fields import Json
 from quotaspec.model.pods import manifest
-from quotaspec.policy.counting import quota_status
+from quotaspec.model.quotas import quota_status
 from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import Amounts, Seconds
 from quotaspec.steps.sentences import Reader, creation, then, when
@@ -78,13 +78,14 @@ def has_used(project: Project, name: str, amounts: Amounts) -> None:
 
 @then('quota "{name}" keeps showing for {n} second(s):')
 def keeps_showing(project: Project, name: str, n: Seconds, datatable: Usage) -> None:
-    """The usage is so now, and fails on any change in that time."""
+    """The usage is so once the controllers have acted, and fails on any change in that time."""
     expect_usage(project, "resourcequotas", name, datatable, hold=n)
 
 
 @then('quota "{name}" limits "{resource}" but does not count it')
 def does_not_count(project: Project, name: str, resource: str) -> None:
     """The status has a hard entry for the key, and no used entry."""
+    resource = project.quota_key(resource)
 
     def check(item: Json) -> str | None:
         status = quota_status(item)

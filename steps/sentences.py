@@ -3,11 +3,13 @@
 import functools
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar, get_type_hints
 
 from pytest_bdd import parsers, step
+
+from quotaspec.model.errors import Slip
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -55,12 +57,21 @@ def _define(**templates: str) -> Callable[[F], F]:
 
 
 def _reading(sentence: Sentence) -> Callable[..., Any]:
-    @functools.wraps(sentence.function)
     def call(**arguments: Any) -> Any:
-        return sentence.function(**sentence.read(arguments))
+        returned = sentence.function(**sentence.read(arguments))
+        if returned is False:
+            raise Slip(f"{sentence.function.__name__} returned False, which checks nothing: use assert")
+        return returned
 
-    call.__signature__ = inspect.signature(sentence.function)  # type: ignore[attr-defined]  # asked for at each step
-    return call
+    def call_and_clean_up(**arguments: Any) -> Iterator[Any]:
+        yield from sentence.function(**sentence.read(arguments))
+
+    # pytest runs a step up to its yield only if it sees a generator function.
+    wrapper = functools.wraps(sentence.function)(
+        call_and_clean_up if inspect.isgeneratorfunction(sentence.function) else call
+    )
+    wrapper.__signature__ = inspect.signature(sentence.function)  # type: ignore[attr-defined]  # asked for at each step
+    return wrapper
 
 
 def given(template: str) -> Callable[[F], F]:

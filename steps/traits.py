@@ -7,7 +7,7 @@ from typing import Annotated
 
 from quotaspec.model.errors import BadInput
 from quotaspec.model.fields import Json, maps_in
-from quotaspec.model.pods import claim_spec, container, pod_spec
+from quotaspec.model.pods import claim_spec, container, manifest, pod_spec
 from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import AMOUNTS, read_amounts
 from quotaspec.steps.sentences import Reader
@@ -91,10 +91,12 @@ def _pod_trait(phrase: str) -> Json:
 
 
 def with_own_names(project: Project, spec: Json) -> Json:
-    """The classes and nodes that a sentence names are the scenario's own."""
+    """The classes and nodes that a sentence names are the scenario's own. A node is made, with no machine behind it."""
     spec = copy.deepcopy(spec)
     for part in maps_in(spec):
         part.update({field: project.own(part[field]) for field in _CLASS_FIELDS if part.get(field)})
+    if (node := spec.get("nodeName")) and not project.has_made("nodes", node):  # else its pod is collected as an orphan
+        project.create(manifest("nodes", node, spec={"unschedulable": True}))
     return spec
 
 

@@ -1,8 +1,10 @@
 """Workloads. Their pods are like those above, and carry the label app=NAME."""
 
+import re
+import secrets
 from typing import Annotated
 
-from quotaspec.model.fields import Json, dig, name_of
+from quotaspec.model.fields import Json, dig, map_at, name_of
 from quotaspec.model.pods import manifest, pod_spec, template
 from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import KindName, choice
@@ -65,23 +67,28 @@ def scale(project: Project, kind: KindName, name: str, n: int) -> None:
 
 @when('I give {kind} "{name}" a new image')
 def new_image(project: Project, kind: KindName, name: str) -> None:
-    """Change the pod template, which starts a rollout."""
-    containers = [{"name": "app", "image": "example.invalid/next"}]
-    project.patch(kind, name, {"spec": {"template": {"spec": {"containers": containers}}}})
+    """Give its first container another tag, which starts a rollout."""
+    path = project.template_path(kind)
+    first = dig(project.get(kind, name), *path, "spec", "containers")[0]
+    repository = re.sub(r"(:[^:/@]+)?(@.*)?$", "", first["image"])  # a cluster may admit only some registries
+    patch: Json = {}
+    map_at(patch, *path, "spec")["containers"] = [
+        {"name": first["name"], "image": f"{repository}:{secrets.token_hex(4)}"}
+    ]
+    project.patch(kind, name, patch)
 
 
 @when('the next {kind} of "{owner}" is called "{alias}"')
 def name_next(project: Project, kind: KindName, owner: str, alias: str) -> None:
     """Wait for a pod, job or replica set that a workload makes, and let later steps use this name for it."""
-    resource = project.cluster.kinds[kind].resource
 
     def is_owner(reference: Json) -> bool:  # or its child, such as a deployment's replica set
         return f"{reference['name']}-".startswith(f"{owner}-")
 
-    def unnamed(items: list[Json]) -> list[str]:
-        taken = {real for (each, _), real in project.aliases.items() if each == resource}
-        owned = [name_of(item) for item in items if any(map(is_owner, dig(item, "metadata", "ownerReferences") or ()))]
-        return sorted(name for name in owned if name not in taken and not name.endswith("-deploy"))
+    def unnamed(items: list[Json]) -> list[Json]:
+        owned = [item for item in items if any(map(is_owner, dig(item, "metadata", "ownerReferences") or ()))]
+        wanted = [item for item in owned if not project.has_alias(item) and not name_of(item).endswith("-deploy")]
+        return sorted(wanted, key=name_of)
 
     items = project.wait_for_all(kind, lambda items: None if unnamed(items) else f'"{owner}" made no further {kind}.')
-    project.aliases[resource, alias] = unnamed(items)[0]
+    project.set_alias(kind, alias, unnamed(items)[0])

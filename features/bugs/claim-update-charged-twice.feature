@@ -13,6 +13,7 @@ Feature: Editing a claim does not charge it again
   Scenario: With in-place resize on, a claim in a full quota is labelled and deleted
     When I label claim "data" with "touched=yes"
     Then the request is accepted
+    But with the bug it fails with "exceeded quota: q, requested: requests.storage=1Gi"
     When I delete claim "data"
     Then claim "data" does not exist
 

@@ -11,3 +11,4 @@ Feature: Too many node ports do not block a plain service
     And a quota "q" of services.nodeports=0
     When I create a ClusterIP service "plain"
     Then the request is accepted
+    But with the bug it fails with "exceeded quota: q, requested: services.nodeports=0"

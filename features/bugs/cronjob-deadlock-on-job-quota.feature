@@ -18,3 +18,4 @@ Feature: A cron job prunes finished jobs even when it cannot start the next
       | count/jobs.batch | 1    |
     When the node reports pod "worker" as Succeeded
     Then job "first" does not exist
+    But with the bug it fails with "Job "first" exists"

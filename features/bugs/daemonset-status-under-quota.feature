@@ -5,7 +5,7 @@ Feature: A daemon set that gets no pods does not look healthy
   node, the status should show 1 pod wanted and 1 unavailable. The fault shows up to 1.25 and is gone on 1.29. The
   release notes of 1.26 and 1.27 both list a fix; 1.26 to 1.28 were not tested.
 
-  @broken-in:<1.29 @needs:disruption
+  @broken-in:<1.27 @needs:disruption
   Scenario: A daemon set under a full quota reports its missing pod
     Given a quota "q" of pods=0
     When I create a daemon set "w" on a node of its own
@@ -14,3 +14,4 @@ Feature: A daemon set that gets no pods does not look healthy
       """
       status: {desiredNumberScheduled: 1, numberUnavailable: 1, observedGeneration: 1}
       """
+    But with the bug it fails with "status.desiredNumberScheduled 1 0"

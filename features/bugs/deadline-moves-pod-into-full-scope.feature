@@ -11,3 +11,4 @@ Feature: A deadline cannot move a pod into a full scope
     And a pod "p" with no resources
     When I set the deadline of pod "p" to 600 seconds
     Then the request is refused with "exceeded quota: q, requested: pods=1, used: pods=0, limited: pods=0"
+    But with the bug it fails with "The request was accepted"

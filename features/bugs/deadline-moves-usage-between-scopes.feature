@@ -11,4 +11,5 @@ Feature: A deadline moves a pod's usage to the Terminating scope
     And a pod "p" with no resources
     When I set the deadline of pod "p" to 600 seconds
     Then quota "short" has used pods=1
+    But with the bug it fails with "pods 1 0"
     And quota "long" has used pods=0

@@ -12,3 +12,4 @@ Feature: Empty pod-level resources do not make a pod BestEffort
     Then the request is accepted
     When I create a pod "empty" with requests cpu=100m and empty pod-level resources
     Then the request is accepted
+    But with the bug it fails with "pods "empty" is forbidden: exceeded quota: q"

@@ -9,10 +9,12 @@ Feature: A claim of a fraction of a byte is rounded up
     Given a quota "q" of ${namespace}-manual.storageclass.storage.k8s.io/requests.storage=10Gi
     When I create a claim "odd" of 1.1Gi
     Then the request is accepted
+    But with the bug it fails with "must be an integer"
 
   Scenario: A quota that comes after a claim of 1.1Gi is counted and enforced
     Given a claim "odd" of 1.1Gi
     When I create a quota "later" of ${namespace}-manual.storageclass.storage.k8s.io/requests.storage=10Gi, pods=0
     Then quota "later" has used ${namespace}-manual.storageclass.storage.k8s.io/requests.storage=1181116007
+    But with the bug it fails with "1181116007 (no entry)"
     When I create a pod "p" with no resources
     Then the request is refused with "exceeded quota: later, requested: pods=1"

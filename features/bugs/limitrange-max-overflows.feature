@@ -14,3 +14,4 @@ Feature: No limit is so large that it passes the maximum
     Then the request is refused with "maximum memory usage per Container is 1Gi, but limit is 2Gi"
     When I create a pod "huge" with limits memory=18446744073709551616
     Then the request is refused with "maximum memory usage per Container is 1Gi"
+    But with the bug it fails with "The request was accepted"

@@ -10,4 +10,5 @@ Feature: A load balancer is not charged for node ports that it does not take
     Given a quota "q" of services.loadbalancers=1, services.nodeports=0
     When I create a LoadBalancer service "lb" without node ports
     Then the request is accepted
+    But with the bug it fails with "exceeded quota: q, requested: services.nodeports=1"
     And quota "q" has used services.loadbalancers=1, services.nodeports=0

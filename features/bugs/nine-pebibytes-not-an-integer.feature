@@ -11,3 +11,4 @@ Feature: A storage class can have a very large quota
     Then the request is accepted
     When I create a quota "nine" of manual.storageclass.storage.k8s.io/requests.storage=9Pi
     Then the request is accepted
+    But with the bug it fails with "must be an integer"

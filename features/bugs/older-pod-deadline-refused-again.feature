@@ -11,3 +11,4 @@ Feature: A pod that is older than a CPU quota takes a deadline
     And a quota "q" of requests.cpu=1
     When I set the deadline of pod "p" to 600 seconds
     Then the request is accepted
+    But with the bug it fails with "failed quota: q: must specify requests.cpu"

@@ -11,3 +11,4 @@ Feature: In-place resize does not freeze pods that are older than a quota
     And a quota "q" of requests.cpu=1
     When I label pod "p" with "touched=yes"
     Then the request is accepted
+    But with the bug it fails with "failed quota: q: must specify requests.cpu"

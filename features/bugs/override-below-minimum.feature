@@ -95,6 +95,7 @@ Feature: A resource override can push requests below the limit range's minimum
     Scenario: The Pod clause gives a small request in the user's units
       When I create a pod "hello" with limits memory=200Mi
       Then the request is refused in the very words "per Pod is 150Mi, but request is 120Mi"
+      But with the bug it fails with "per Pod is 150Mi, but request is 125829120"
 
   @needs:openshift-override @needs:override
   Rule: OpenShift, with no limit range
@@ -163,3 +164,4 @@ Feature: A resource override can push requests below the limit range's minimum
     Scenario: The Pod clause gives a large limit in the user's units
       When I create a pod "hello" with limits memory=1500Mi
       Then the request is refused in the very words "per Pod is 1Gi, but limit is 1500Mi"
+      But with the bug it fails with "per Pod is 1Gi, but limit is 1572864k"

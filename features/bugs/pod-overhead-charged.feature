@@ -11,4 +11,5 @@ Feature: The overhead of a runtime class is charged
     And a pod "one" with requests cpu=500m and runtime class "sandbox"
     When I create a pod "two" with requests cpu=500m and runtime class "sandbox"
     Then the request is refused with "requested: requests.cpu=750m, used: requests.cpu=750m, limited: requests.cpu=1"
+    But with the bug it fails with "The request was accepted"
     And quota "q" has used requests.cpu=750m

@@ -86,11 +86,13 @@ Feature: A pod that is older than a policy stays editable
     Scenario: Under the quota, the older pod takes a deadline
       When I set the deadline of pod "old" to 21600 seconds
       Then the request is accepted
+      But with the bug it fails with "failed quota: quota: must specify cpu,memory"
 
     @since:1.27 @gate:InPlacePodVerticalScaling @broken-in:>=1.27,<1.32
     Scenario: Under the quota and with in-place resize on, the older pod takes a label
       When I label pod "old" with "new=abc"
       Then the request is accepted
+      But with the bug it fails with "failed quota: quota: must specify cpu,memory"
 
     Scenario: Under the quota, the workload stays editable
       When I label replication controller "database" with "new=abc"

@@ -9,3 +9,4 @@ Feature: A quota on a priority class can limit ephemeral storage
   Scenario: A quota on ephemeral storage is accepted with a priority class scope
     When I create a quota "q" of requests.ephemeral-storage=1Gi scoped to PriorityClass In high
     Then the request is accepted
+    But with the bug it fails with "unsupported scope applied to resource"

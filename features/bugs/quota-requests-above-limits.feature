@@ -9,3 +9,4 @@ Feature: A quota that allows more requests than limits draws a warning
   Scenario: A quota of 4 CPUs of requests and 1 of limits is accepted with a warning
     When I create a quota "q" of requests.cpu=4, limits.cpu=1
     Then the request is accepted with the warning "requests.cpu (4) should be less than limits.cpu (1)"
+    But with the bug it fails with "warnings: none"

@@ -12,5 +12,6 @@ Feature: Shrinking a pod gives quota back
     When I resize container "app" of pod "p" to requests cpu=200m
     And the node reports pod "p" as Running
     Then quota "q" has used requests.cpu=200m
+    But with the bug it fails with "requests.cpu 200m 800m"
     When I create a pod "next" with requests cpu=500m
     Then the request is accepted

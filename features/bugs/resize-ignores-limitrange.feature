@@ -13,3 +13,4 @@ Feature: A resize cannot take a pod out of its limit range
     And a pod "p" with requests cpu=500m
     When I resize container "app" of pod "p" to requests cpu=50m
     Then the request is refused with "minimum cpu usage per Container is 100m, but request is 50m"
+    But with the bug it fails with "The request was accepted"

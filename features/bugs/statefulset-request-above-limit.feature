@@ -9,3 +9,4 @@ Feature: A stateful set whose pods would be invalid is refused
   Scenario: A template that requests 2Gi under a limit of 1Gi is refused
     When I create a stateful set "w" of 1 pod with requests memory=2Gi and limits memory=1Gi
     Then the request is refused with "must be less than or equal to memory limit"
+    But with the bug it fails with "The request was accepted"

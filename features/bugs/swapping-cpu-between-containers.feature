@@ -14,3 +14,4 @@ Feature: Moving CPU between containers needs no room
       | app       | cpu=200m |
       | two       | cpu=800m |
     Then the request is accepted
+    But with the bug it fails with "exceeded quota: q, requested: requests.cpu=600m"

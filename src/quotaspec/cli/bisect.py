@@ -8,14 +8,15 @@ from packaging.version import Version
 from quotaspec.cli.series import Series
 from quotaspec.clusters import packages
 from quotaspec.model.releases import minor
-from quotaspec.reports.terminal import printable
+from quotaspec.model.results import Exit, Verdict
+from quotaspec.model.text import printable
 
 Outcomes = dict[Version, bool]  # whether the scenario holds, on each release that could tell
 
 
 def bisect(options: argparse.Namespace) -> int:
     series = Series(options)
-    outcomes: dict[str, Outcomes] = {case.name: {} for case in series.cases}
+    outcomes: dict[str, Outcomes] = {case.full_name: {} for case in series.cases}
     tried: set[Version] = set()
     problems: list[str] = []
 
@@ -23,10 +24,12 @@ def bisect(options: argparse.Namespace) -> int:
         for release, run in series.run_each(releases).items():
             tried.add(Version(run.scenarios[0].kubernetes if run.scenarios else release))
             problems.extend(f"{release}: {problem}" for problem in run.problems)
-            problems.extend(f"{release}: {result.name} broke: {result.message}" for result in run.having("broken"))
+            problems.extend(
+                f"{release}: {result.full_name} broke: {result.message}" for result in run.having(Verdict.BROKEN)
+            )
             for result in run.scenarios:
                 if result.holds is not None:
-                    outcomes[result.name][Version(result.kubernetes)] = result.holds
+                    outcomes[result.full_name][Version(result.kubernetes)] = result.holds
 
     # Every minor release is tried, since halving alone would miss a bug that comes and goes again.
     attempt(series.releases())
@@ -37,7 +40,7 @@ def bisect(options: argparse.Namespace) -> int:
     for name, seen in outcomes.items():
         print(printable("\n".join(["", name, *(f"  {line}" for line in describe(seen, available))])))
     print(printable("\n".join(["", *problems])))
-    return 1 if problems else 0 if any(outcomes.values()) else 2
+    return Exit.WRONG if problems else Exit.WELL if any(outcomes.values()) else Exit.BAD_USAGE
 
 
 def _changes(seen: Outcomes) -> list[tuple[Version, Version]]:

@@ -3,13 +3,15 @@
 import argparse
 import importlib
 import os
-import signal
 import sys
+import traceback
 from pathlib import Path
 
 from quotaspec import __version__
 from quotaspec.inputs.options import OPTIONS, checked, supported_release
 from quotaspec.model.errors import BadInput, QuotaspecError
+from quotaspec.model.results import Exit
+from quotaspec.session import signals
 
 _PATHS = "feature files or folders, or FILE:LINE for one scenario (default: the built-in suite)"
 _MANY_RUNS = ("tags", "slow", "jobs", "timeout", "cluster", "out")
@@ -24,7 +26,7 @@ def parser() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(
         "quotaspec",
         description="Run Gherkin scenarios about quotas and limits on real Kubernetes and OpenShift clusters.",
-        epilog="Exit status: 0 all as expected; 1 a scenario failed or broke; 2 bad usage or input; 3 no cluster.",
+        epilog="Exit status: 0 all as expected; 1 something is wrong; 2 bad usage or input; 3 no cluster.",
     )
     root.add_argument("--version", action="version", version=f"quotaspec {__version__}")
     commands = root.add_subparsers(required=True, metavar="COMMAND")
@@ -45,7 +47,7 @@ def parser() -> argparse.ArgumentParser:
         command("bisect", "bisect", "find the releases where an outcome changes", *_MANY_RUNS, paths="+"),
         command("prove", "prove", "show that each scenario can fail", *_MANY_RUNS, paths="*"),
     ):
-        releases = "such as 1.32,1.33,1.34 (default: all, one of each minor release)"
+        releases = "such as 1.32,1.33,latest (default: all, one of each minor release)"
         sub.add_argument("--kubernetes", metavar="RELEASES", type=checked(_release_list), default="all", help=releases)
     command("lint", "run", "check feature files, with no cluster", paths="*")
     steps = command("steps", "steps", "list the sentences, with an example of each")
@@ -55,7 +57,7 @@ def parser() -> argparse.ArgumentParser:
     new.add_argument("name", metavar="NAME", help="its name or path, such as pod-limit or features/pod-limit")
     report = command("report", "report", "render results, or merge those of several runs", "out", "no-html")
     report.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="the --out folder of a run")
-    sweep = command("sweep", "sweep", "remove what killed runs left on a cluster", "kubeconfig", "context")
+    sweep = command("sweep", "sweep", "remove what killed runs left on a cluster", "kubeconfig", "context", "timeout")
     sweep.add_argument("--dry-run", action="store_true", help="only list it")
     command("up", "up", "keep a local cluster running, and print the path of its kubeconfig", "kubernetes")
     command("down", "up", "stop that cluster")
@@ -64,16 +66,25 @@ def parser() -> argparse.ArgumentParser:
 
 def main(arguments: list[str] | None = None) -> int:
     options = parser().parse_args(arguments)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signals.interrupt_on_endings()
     try:
         status: int = getattr(importlib.import_module(f"quotaspec.cli.{options.module}"), options.command)(options)
         sys.stdout.flush()
     except QuotaspecError as error:
-        print(f"quotaspec: {error}", file=sys.stderr)
-        return 2 if isinstance(error, BadInput) else 3
+        _complain(f"quotaspec: {error}")
+        return Exit.BAD_USAGE if isinstance(error, BadInput) else Exit.NO_CLUSTER
     except KeyboardInterrupt:
-        return 130
+        return Exit.INTERRUPTED
     except BrokenPipeError:  # quotaspec steps | head
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except Exception:
+        _complain(traceback.format_exc())
+        return Exit.WRONG
     return status
+
+
+def _complain(text: str) -> None:
+    from quotaspec.kube.redaction import Redactor
+
+    print(Redactor().text(text), file=sys.stderr)

@@ -2,8 +2,9 @@
 
 import argparse
 
-from quotaspec.cli.report import merge
 from quotaspec.cli.series import Series
+from quotaspec.model.results import Exit
+from quotaspec.model.text import printable
 
 
 def matrix(options: argparse.Namespace) -> int:
@@ -15,9 +16,10 @@ def matrix(options: argparse.Namespace) -> int:
     from quotaspec.reports.output import Output
 
     releases = series.releases()
-    output = Output(series.out).cleared()
+    output = Output(series.out)
+    output.begin([])
     runs = series.run_each(releases)
-    merged = merge(output, {series.folder(release): run for release, run in runs.items()})
+    merged = output.merge({series.folder(release): run for release, run in runs.items()})
     table = Matrix({run.scenarios[0].kubernetes if run.scenarios else release: run for release, run in runs.items()})
     unwell = [row for row in table.steady if row.mark(next(iter(row.results))) not in ("ok", "-")]
     for name in ("matrix.html", "matrix.md"):
@@ -25,16 +27,14 @@ def matrix(options: argparse.Namespace) -> int:
             name, pages.render(name, matrix=table, unwell=unwell, legend=LEGEND, explanation=terminal.explanation)
         )
     lines = [table.text()]
-    for result in merged.having("failed", "broken"):
+    for result in merged.wrong:
         lines += [
             "",
             f"{result.verdict.upper()} on {result.kubernetes}: {result.scenario}",
             terminal.explanation(result),
         ]
-    print(
-        terminal.printable("\n".join([*lines, "", merged.tally(), f"Matrix: {series.out / 'matrix.html'}"])), flush=True
-    )
+    print(printable("\n".join([*lines, "", merged.tally(), f"Matrix: {series.out / 'matrix.html'}"])), flush=True)
     print("\n".join(output.finish(merged, with_html=bool(merged.scenarios) and not options.no_html)))
-    if not merged.having("failed", "broken") and not all(run.scenarios for run in runs.values()):
-        return 3
+    if not merged.wrong and not all(run.scenarios for run in runs.values()):
+        return Exit.NO_CLUSTER
     return merged.exit_status(options.fail_on or ())

@@ -1,4 +1,4 @@
-"""quotaspec prove: for each scenario, a release or a fault on which it fails at a Then step."""
+"""quotaspec prove: for each scenario, a release or a fault on which it fails at a Then step, as it should."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from packaging.version import Version
 from quotaspec.cli.series import Series
 from quotaspec.model.faults import FAULTS
 from quotaspec.model.releases import DEFAULT
-from quotaspec.model.results import Result
+from quotaspec.model.results import Exit, Result, Verdict
+from quotaspec.model.text import printable
 from quotaspec.reports.output import Output
 from quotaspec.reports.pages import render
-from quotaspec.reports.terminal import printable
 
 if TYPE_CHECKING:
     from quotaspec.fixtures.cases import Case
@@ -25,7 +25,7 @@ JOBS, TIMEOUT = 4, 4.0
 class Prover:
     def __init__(self, series: Series) -> None:
         self._series = series
-        self.open = {case.name: case for case in series.cases}
+        self.open = {case.full_name: case for case in series.cases}
         self.proofs: dict[str, Result] = {}
         self.not_run: dict[str, str] = {}
         self.problems: list[str] = []
@@ -33,31 +33,58 @@ class Prover:
     def search(self, releases: list[str]) -> None:
         # A release that really has the bug is the better proof, so those come before faults.
         for release in releases:
-            self._try(release, [case for case in self.open.values() if case.tags.is_broken_in(Version(release))])
-        waiting = dict(self.open)
+            named = [case for case in self.open.values() if case.known_bug.symptoms]
+            broken = [case for case in named if case.tags.is_broken_in(Version(release))]
+            self._take([each for each in self._run(release, broken) if each.verdict is Verdict.KNOWN_BUG])
+        # Any other failure proves something only of a scenario that is also seen to pass.
+        waiting, passing = dict(self.open), []
         for release in releases:
-            applying = [case for case in waiting.values() if Version(release) in case.tags.releases]
-            healthy = self._try(release, applying, baseline=True)
-            for case in applying:
-                del waiting[case.name]
+            applying = [case for case in waiting.values() if _should_hold(case, Version(release))]
+            healthy = self._baseline(release, applying)
+            passing.append((release, healthy))
+            waiting = {name: case for name, case in waiting.items() if case not in applying}
+        holding = [case for _, cases in passing for case in cases]
+        for release in releases:
+            self._try(release, [case for case in holding if case.tags.is_broken_in(Version(release))])
+        for release, healthy in passing:
             for fault in FAULTS:
-                self._try(release, [self.open[name] for name in healthy if name in self.open], fault)
-        self.not_run |= dict.fromkeys(waiting, "it applies to none of the releases")
+                self._try(release, healthy, fault)
+        for name, case in waiting.items():
+            if any(Version(release) in case.tags.releases for release in releases):
+                self.problems.append(
+                    f"{name} passes on none of the releases, and does not fail with a symptom that it names"
+                )
+            else:
+                self.not_run[name] = "it applies to none of the releases"
 
-    def _try(self, release: str, cases: list[Case], fault: str | None = None, baseline: bool = False) -> list[str]:
-        """Run the cases, take each failure at a Then step as a proof, and return the names of those that held."""
+    def _baseline(self, release: str, cases: list[Case]) -> list[Case]:
+        """Those that hold with no fault."""
+        results = self._run(release, cases)
+        for result in results:
+            if result.verdict is Verdict.SKIPPED:
+                self.not_run[result.full_name] = result.message
+            elif not result.holds:
+                self.problems.append(f"{result.full_name} does not pass on {release} with no fault: {result.message}")
+        return [self.open[result.full_name] for result in results if result.holds]
+
+    def _try(self, release: str, cases: list[Case], fault: str | None = None) -> None:
+        results = self._run(release, [case for case in cases if case.full_name in self.open], fault)
+        self._take([result for result in results if result.failed_at_then])
+
+    def _take(self, proofs: list[Result]) -> None:
+        self.proofs |= {result.full_name: result for result in proofs if self.open.pop(result.full_name, None)}
+
+    def _run(self, release: str, cases: list[Case], fault: str | None = None) -> list[Result]:
         if not cases:
             return []
         run = self._series.run(release, [f"{case.path}:{case.line}" for case in cases], fault)
-        self.problems += [f"{release} {fault or ''}: {problem}" for problem in run.problems]
-        for result in run.scenarios:
-            if baseline and result.verdict == "skipped":
-                self.not_run[result.name] = result.message
-            elif baseline and not result.holds:  # a scenario that never passes proves nothing by failing
-                self.problems.append(f"{result.name} does not pass on {release} with no fault: {result.message}")
-            elif result.failed_at_then and self.open.pop(result.name, None):
-                self.proofs[result.name] = result
-        return [result.name for result in run.scenarios if result.holds]
+        if not (fault and len(run.scenarios) == len(cases)):  # that a fault makes the cluster unwell is the point
+            self.problems += [f"{release} {fault or ''}: {problem}" for problem in run.problems]
+        return run.scenarios
+
+
+def _should_hold(case: Case, release: Version) -> bool:
+    return release in case.tags.releases and not case.tags.is_broken_in(release)
 
 
 def prove(options: argparse.Namespace) -> int:
@@ -79,4 +106,4 @@ def prove(options: argparse.Namespace) -> int:
     lines += [f"UNPROVEN  {name}" for name in unproven]
     tally = f"{len(prover.proofs)} proven, {len(unproven)} unproven, {len(prover.not_run)} cannot run here"
     print(printable("\n".join([*lines, *prover.problems, "", tally])))
-    return 1 if unproven or prover.problems else 0 if prover.proofs else 2
+    return Exit.WRONG if unproven or prover.problems else Exit.WELL if prover.proofs else Exit.BAD_USAGE

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from quotaspec.inputs.options import DEFAULT_OUT
 from quotaspec.model.errors import BadInput
-from quotaspec.model.results import Summary
+from quotaspec.model.results import Exit
+from quotaspec.model.text import printable
 from quotaspec.reports.output import Output
-from quotaspec.reports.terminal import printable
+from quotaspec.reports.storage import SUMMARY, load_summary
 
 
 def report(options: argparse.Namespace) -> int:
@@ -15,21 +16,13 @@ def report(options: argparse.Namespace) -> int:
     out = Path(options.out or (folders[0] if len(folders) == 1 else DEFAULT_OUT)).resolve()
     if out in folders and len(folders) > 1:
         raise BadInput(f"{out} is one of the folders to merge: give another as --out")
-    runs = {folder: Summary.load(folder) for folder in folders}
-    output = Output(out, "summary.json") if out in folders else Output(out).cleared()
-    merged = merge(output, runs)
+    runs = {folder: load_summary(folder) for folder in folders}
+    if out in folders:
+        output = Output(out, SUMMARY)
+    else:
+        output = Output(out)
+        output.begin([])
+    merged = output.merge(runs)
     with_html = not options.no_html and bool(merged.scenarios)
     print(printable("\n".join([merged.tally(), *merged.problems, *output.finish(merged, with_html=with_html)])))
-    return 0 if merged.scenarios and output.rendered == with_html else 1
-
-
-def merge(output: Output, runs: dict[Path, Summary]) -> Summary:
-    merged = Summary()
-    for folder, run in runs.items():
-        if run.runs and set(run.runs) <= set(merged.runs):  # a copy of one that is in already
-            continue
-        merged.add(run)
-        if folder != output.folder:
-            output.adopt(folder)
-    output.write(merged)
-    return merged
+    return Exit.WELL if merged.scenarios and output.rendered == with_html else Exit.WRONG

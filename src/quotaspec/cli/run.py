@@ -4,21 +4,24 @@ import argparse
 
 import pytest
 
-from quotaspec.cli.session import Collected, call_pytest, targets
-from quotaspec.inputs.options import as_arguments, check_together
+from quotaspec.cli.pytest_call import Collected, call_pytest, targets
+from quotaspec.inputs.options import Options
 from quotaspec.model.errors import BadInput
+from quotaspec.model.results import Exit
+from quotaspec.model.text import printable
 
 _NOTHING = "no scenario was chosen: check the paths, lines and tags (@slow scenarios need --slow)"
 
 
 def run(options: argparse.Namespace) -> int:
-    check_together(options)
+    asked = Options.read(options)
+    asked.check_together()
     look = ["-v" if options.verbose else "-q", "--no-header", "--tb=no", "-rN", "--disable-warnings"]
     workers = ["-p", "xdist.plugin"] if (options.jobs or 1) > 1 else []
-    status = call_pytest([*look, *workers, *as_arguments(options), *targets(options.paths)])
+    status = call_pytest([*look, *workers, *asked.as_arguments(), *targets(options.paths)])
     if status == pytest.ExitCode.NO_TESTS_COLLECTED:
         raise BadInput(_NOTHING)
-    return 2 if status == pytest.ExitCode.USAGE_ERROR else status
+    return Exit.BAD_USAGE if status == pytest.ExitCode.USAGE_ERROR else status
 
 
 def lint(options: argparse.Namespace) -> int:
@@ -31,8 +34,6 @@ def lint(options: argparse.Namespace) -> int:
 def checked_items(paths: list[str], *arguments: str) -> list[pytest.Item]:
     collected = Collected([*arguments, *targets(paths)])
     if collected.findings:
-        from quotaspec.reports.terminal import printable
-
         print(printable("\n".join(collected.findings)))
         raise BadInput(f"{len(collected.findings)} file(s) must be mended")
     if not collected.items:

@@ -2,6 +2,7 @@
 
 import argparse
 import atexit
+import dataclasses
 import subprocess
 import sys
 import time
@@ -11,27 +12,29 @@ from pathlib import Path
 from packaging.version import Version
 
 from quotaspec.cli.run import checked_items
-from quotaspec.clusters import packages
-from quotaspec.inputs.options import DEFAULT_OUT, as_arguments
+from quotaspec.clusters import choice, packages
+from quotaspec.inputs.options import DEFAULT_OUT, Options
 from quotaspec.model.errors import BadInput
 from quotaspec.model.releases import minor, release
 from quotaspec.model.results import Summary
+from quotaspec.reports.storage import load_summary
 
 
 class Series:
     def __init__(self, options: argparse.Namespace) -> None:
-        self.options = options
+        self.options, self._asked = options, Options.read(options)
         self._started: list[subprocess.Popen[str]] = []
         atexit.register(self.stop)
         self.out = Path(options.out or DEFAULT_OUT).resolve()
-        items = checked_items(options.paths, *as_arguments(options, "tags", "slow"))
+        items = checked_items(options.paths, *self._asked.as_arguments("tags", "slow"))
         self.cases = [item.case for item in items]  # type: ignore[attr-defined]
 
     def releases(self) -> list[str]:
         """Those asked for, oldest first. For "all", the newest of each minor release."""
         if self.options.kubernetes == "all":
             return [str(each) for each in {minor(each): each for each in packages.available_releases()}.values()]
-        return sorted({str(release(each.strip())) for each in self.options.kubernetes.split(",")}, key=Version)
+        named = (choice.resolve(self.options.cluster, each.strip()) for each in self.options.kubernetes.split(","))
+        return sorted({str(release(each)) for each in named}, key=Version)
 
     def folder(self, kubernetes: str, fault: str | None = None) -> Path:
         return self.out / "runs" / "-".join(filter(None, [kubernetes, fault]))
@@ -54,16 +57,24 @@ class Series:
         folder = self.folder(kubernetes, fault)
         command = [sys.executable, "-P", "-m", "quotaspec", "run", f"--out={folder}", "--no-html"]
         command += [f"--kubernetes={kubernetes}", f"--cluster={self.options.cluster or 'local'}"]
-        command += as_arguments(self.options, "tags", "slow", "jobs", "timeout") + [f"--fault={fault}"] * bool(fault)
+        command += dataclasses.replace(self._asked, fault=fault).as_arguments(
+            "tags", "slow", "jobs", "timeout", "fault"
+        )
+        earlier = _runs_in(folder)
         started = time.time()
         run = subprocess.Popen([*command, "--", *(paths or self.options.paths)], stdout=subprocess.PIPE, text=True)
         self._started.append(run)
         printed = run.communicate()[0]
-        try:
-            if (folder / "summary.json").stat().st_mtime < started - 1:
-                raise BadInput("the summary is an earlier run's")
-            summary = Summary.load(folder)
-        except (OSError, BadInput):
+        if _runs_in(folder) == earlier:
             summary = Summary(problems=[f"The run ended with {run.returncode} and no results:\n{printed[-2000:]}"])
+        else:
+            summary = load_summary(folder)
         print(f"{folder.name}: {summary.tally()} ({time.time() - started:.0f} s)", file=sys.stderr, flush=True)
         return summary
+
+
+def _runs_in(folder: Path) -> list[str]:
+    try:
+        return load_summary(folder).runs
+    except BadInput:
+        return []

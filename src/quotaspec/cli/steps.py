@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from quotaspec import features
-from quotaspec.cli.session import Collected, root
+from quotaspec.cli.pytest_call import Collected, root
 from quotaspec.model.errors import BadInput
 
 # kubectl's words for what the sentences call otherwise.
@@ -31,14 +31,13 @@ def entries() -> list[Entry]:
     own = [path for path in (root() / "conftest.py", root() / "features") if path.exists()]
     collected = Collected(["--slow", *dict.fromkeys(str(path.resolve()) for path in (features.FOLDER, *own))])
 
-    from pytest_bdd.steps import step_function_context_registry
-
     from quotaspec.fixtures.cases import step_lines
-    from quotaspec.fixtures.definitions import spoken, usable
+    from quotaspec.fixtures.compat import all_definitions
+    from quotaspec.fixtures.definitions import spoken
     from quotaspec.fixtures.item import ScenarioItem
 
     found: dict[Any, Entry] = {}
-    for definition in filter(usable, step_function_context_registry.values()):
+    for definition in all_definitions():
         function = inspect.unwrap(definition.step_func)
         entry = found.setdefault(function, Entry(function))
         # An action is listed as a When step, though it can also follow Given.
@@ -48,7 +47,9 @@ def entries() -> list[Entry]:
         for step in item.case.scenario.steps if isinstance(item, ScenarioItem) else ():
             definition = item.parent.definitions.find(step.type, step.name)  # type: ignore[union-attr]
             entry = found[inspect.unwrap(definition.step_func)]
-            example = "\n".join(step_lines(step)).replace(step.keyword.strip(), step.type.title(), 1)
+            example = "\n".join(step_lines(step))
+            if step.keyword.strip() != "But":
+                example = example.replace(step.keyword.strip(), step.type.title(), 1)
             entry.example = min(filter(None, [entry.example, example]), key=len)
     return list(found.values())
 

@@ -1,30 +1,32 @@
 """quotaspec sweep: remove what dead runs left on a cluster."""
 
 import argparse
-from pathlib import Path
+import contextlib
 
-from quotaspec.clusters.pool import existing
-from quotaspec.kube.api import Api
-from quotaspec.kube.discovery import Kinds
-from quotaspec.model import labels
+from quotaspec.inputs.options import Options
 from quotaspec.model.errors import BadInput
+from quotaspec.model.results import Exit
 from quotaspec.session.cleanup import leftovers, live_runs, remove
+from quotaspec.session.run import Run
 
 
 def sweep(options: argparse.Namespace) -> int:
     if not options.kubeconfig:
         raise BadInput("sweep needs --kubeconfig FILE; $KUBECONFIG is never used unasked")
-    api = Api(Path(existing(options.kubeconfig, options.context).kubeconfig), options.context)
-    found = leftovers(api, Kinds(api), labels.RUN)
-    live = live_runs(api, {item.run for item in found})
-    dead = [item for item in found if item.run not in live]
-    for run in sorted(live):
-        print(f"spared run {run}, which is still going")
-    for item in dead:
-        print(f"{'would remove' if options.dry_run else 'removing'} {item}", flush=True)
-    staying = [] if options.dry_run else remove(api, dead)
-    for item_name in staying:
-        print(f"not removed: {item_name}")
+    run = Run(Options.read(options))
+    with contextlib.closing(run.pool):
+        run.connect()
+        cluster = run.main
+        found = leftovers(cluster)
+        live = live_runs(cluster, found)
+        dead = [item for item in found if item.run not in live]
+        for run_id in sorted(live):
+            print(f"spared run {run_id}, which is still going")
+        for item in dead:
+            print(f"{'would remove' if options.dry_run else 'removing'} {item}", flush=True)
+        staying = [] if options.dry_run else remove(cluster, dead)
+    for reason in staying:
+        print(f"not removed: {reason}")
     if not dead:
-        print(f"Nothing to remove on {api.server}.")
-    return int(bool(staying))
+        print(f"Nothing to remove on {cluster.api.server}.")
+    return Exit.WRONG if staying else Exit.WELL

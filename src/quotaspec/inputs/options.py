@@ -3,12 +3,15 @@
 import argparse
 import re
 from collections.abc import Callable
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from quotaspec.inputs.pairs import read_pairs
 from quotaspec.model.errors import BadInput
 from quotaspec.model.faults import FAULTS
-from quotaspec.model.releases import DEFAULT, OLDEST, release
+from quotaspec.model.pods import IMAGE, NO_NODE, PodStyle
+from quotaspec.model.releases import DEFAULT, LATEST, OLDEST, release
 
 DEFAULT_OUT = Path("reports/out")
 
@@ -44,6 +47,8 @@ def shard(text: str) -> tuple[int, int]:
 
 
 def supported_release(text: str) -> str:
+    if text == LATEST:
+        return text
     if release(text) < OLDEST:
         raise BadInput(f"{text} is too old: the oldest release that works is {OLDEST}")
     return str(release(text))
@@ -56,6 +61,24 @@ def _positive(kind: Callable[[str], float]) -> Callable[[str], float]:
         return kind(text)
 
     return read
+
+
+def _pairs_or_none(text: str) -> dict[str, str]:
+    return read_pairs(text) if text else {}
+
+
+def _cluster_name(text: str) -> None:
+    if not re.fullmatch(r"\w[\w.@:-]{0,59}", text):
+        raise BadInput(f'"{text}" cannot name a cluster: use up to 60 letters, digits and . _ - @ :')
+
+
+class _Once(argparse.Action):
+    """A second cluster must not replace the first in silence."""
+
+    def __call__(self, parser: argparse.ArgumentParser, namespace: Any, value: Any, flag: str | None = None) -> None:
+        if getattr(namespace, self.dest, None) not in (None, value):
+            raise argparse.ArgumentError(self, "is given twice, but a run has one cluster")
+        setattr(namespace, self.dest, value)
 
 
 def _flag(help: str) -> dict[str, Any]:
@@ -88,36 +111,92 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "kubernetes": {
         "metavar": "RELEASE",
         "type": checked(supported_release),
-        "help": f"its release, such as 1.32 or 1.32.3 (default: {DEFAULT})",
+        "help": f"its release, such as 1.32, 1.32.3 or {LATEST} (default: {DEFAULT})",
     },
     "fault": {"metavar": "NAME", "choices": tuple(FAULTS), "help": f"break it on purpose: {', '.join(FAULTS)}"},
-    "kubeconfig": {"metavar": "FILE", "type": Path, "help": "use an existing cluster instead"},
-    "context": {"metavar": "NAME", "help": "the context in that file (default: its current one)"},
+    "kubeconfig": {"metavar": "FILE", "type": Path, "action": _Once, "help": "use an existing cluster instead"},
+    "context": {"metavar": "NAME", "action": _Once, "help": "the context in that file (default: its current one)"},
+    "cluster-name": {
+        "metavar": "NAME",
+        "type": checked(_cluster_name),
+        "help": "what results and history call the cluster (default: its context and address, or local or k3s)",
+    },
+    "accept-policy": {
+        "action": "append",
+        "metavar": "NAME",
+        "help": "do not exit 1 for scenarios that this policy of the cluster makes inconclusive; may be repeated",
+    },
+    "pod-image": {"metavar": "IMAGE", "help": "for the pods that sentences build; it is never pulled"},
+    "pod-labels": {"metavar": "KEY=VALUE,...", "type": checked(read_pairs), "help": "further labels for those pods"},
+    "pod-node-selector": {
+        "metavar": "KEY=VALUE,...",
+        "type": checked(_pairs_or_none),
+        "help": "for those pods; it may be empty, and no node should match it (default: quotaspec.io/node=none)",
+    },
     "allow-disruption": _flag("there, also run scenarios that could affect other tenants"),
     "keep-failed": _flag("there, keep the objects of failed scenarios"),
     "out": {"metavar": "DIR", "type": Path, "help": f"where results go (default: {DEFAULT_OUT})"},
     "no-html": _flag("do not render index.html"),
     "repeat": {"metavar": "N", "type": _positive(int), "help": "run each scenario N times"},
     "shuffle": {"metavar": "SEED", "type": int, "help": "run in a random order"},
-    "only": {"action": "append", "help": argparse.SUPPRESS},  # FILE:LINE, which the command takes as a PATH
+    "only": {"action": "append", "help": argparse.SUPPRESS},  # the command's PATHs, as PATH:LINE; line 0 is all of it
 }
 
 
-def as_arguments(options: argparse.Namespace, *names: str) -> list[str]:
-    """The command line that gives these options again."""
-    arguments = []
-    for name in names or OPTIONS:
-        value = getattr(options, name.replace("-", "_"), None)
-        for each in value if isinstance(value, list) else [value]:
-            if each is not None and each is not False:
-                arguments.append(f"--{name}" if each is True else f"--{name}={each}")
-    return arguments
+@dataclass
+class Options:
+    """What a run is asked to do. Each field is one of OPTIONS."""
 
+    tags: str | None = None
+    slow: bool = False
+    shard: str | None = None
+    jobs: int | None = None
+    timeout: float | None = None
+    fail_on: list[str] = field(default_factory=list)
+    cluster: str | None = None
+    kubernetes: str | None = None
+    fault: str | None = None
+    kubeconfig: Path | None = None
+    context: str | None = None
+    cluster_name: str | None = None
+    accept_policy: list[str] = field(default_factory=list)
+    pod_image: str | None = None
+    pod_labels: str | None = None
+    pod_node_selector: str | None = None
+    allow_disruption: bool = False
+    keep_failed: bool = False
+    out: Path | None = None
+    no_html: bool = False
+    repeat: int | None = None
+    shuffle: int | None = None
+    only: list[str] = field(default_factory=list)
 
-def check_together(options: argparse.Namespace) -> None:
-    throwaway = as_arguments(options, "cluster", "kubernetes", "fault")
-    if options.kubeconfig and throwaway:
-        name = throwaway[0].partition("=")[0]
-        raise BadInput(f"{name} is for throwaway clusters: it is refused together with --kubeconfig")
-    if not options.kubeconfig and (existing := as_arguments(options, "context", "keep-failed")):
-        raise BadInput(f"{existing[0].partition('=')[0]} needs --kubeconfig FILE; $KUBECONFIG is never used unasked")
+    @classmethod
+    def read(cls, parsed: argparse.Namespace, prefix: str = "") -> Self:
+        values = {each.name: getattr(parsed, prefix + each.name, None) for each in fields(cls)}
+        return cls(**{name: value for name, value in values.items() if value is not None})
+
+    @property
+    def pod_style(self) -> PodStyle:
+        selector = dict(NO_NODE) if self.pod_node_selector is None else _pairs_or_none(self.pod_node_selector)
+        return PodStyle(self.pod_image or IMAGE, _pairs_or_none(self.pod_labels or ""), selector)
+
+    def as_arguments(self, *names: str) -> list[str]:
+        """The command line that gives these options again."""
+        arguments = []
+        for name in names or OPTIONS:
+            value = getattr(self, name.replace("-", "_"))
+            for each in value if isinstance(value, list) else [value]:
+                if each is not None and each is not False:
+                    arguments.append(f"--{name}" if each is True else f"--{name}={each}")
+        return arguments
+
+    def check_together(self) -> None:
+        throwaway = self.as_arguments("cluster", "kubernetes", "fault")
+        if self.kubeconfig and throwaway:
+            name = throwaway[0].partition("=")[0]
+            raise BadInput(f"{name} is for throwaway clusters: it is refused together with --kubeconfig")
+        if not self.kubeconfig and (existing := self.as_arguments("context", "keep-failed")):
+            raise BadInput(
+                f"{existing[0].partition('=')[0]} needs --kubeconfig FILE; $KUBECONFIG is never used unasked"
+            )

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
+from quotaspec.model.capabilities import Capability
 from quotaspec.model.errors import BadInput
+from quotaspec.model.quotas import SCOPES
 from quotaspec.model.releases import release, release_range
-from quotaspec.session.capabilities import CAPABILITIES
 
 TRACKERS = {
     "k8s": "https://github.com/kubernetes/kubernetes/issues/",
@@ -29,6 +30,13 @@ _FORMS = {
     "timeout": "60",
 }
 _FLAGS = ("smoke", "slow")
+# What a pod can be charged for, and the scopes of pods.
+_LIMITABLE = "|".join(
+    [
+        r"(count/)?pods|((requests|limits)\.)?(cpu|memory|ephemeral-storage|hugepages-\w+|[a-z0-9.-]+\.\w+/[\w.-]+)",
+        *SCOPES,
+    ]
+)
 
 
 @dataclass
@@ -58,25 +66,34 @@ class Tags:
         key, _, value = name.partition(":")
         if key not in _FORMS:
             _check_not_misspelt(name)
-        elif not value and key != "bug":
+        elif value:
+            self._add_value(name, key, value)
+        elif key != "bug":
             raise BadInput(f"@{key} needs a value, with no space before it: @{key}:{_FORMS[key]}")
-        elif key == "bug" and value:
-            tracker, _, number = value.rpartition("-")
-            if tracker in TRACKERS and not number.isdigit():
-                raise BadInput(f"@{name} must end in the report's number: @bug:{_FORMS['bug']}")
-            self.bugs[value] = TRACKERS[tracker] + number if tracker in TRACKERS else None
-        elif key == "broken-in":
-            self.broken_in.append(release_range(value))
-        elif key in ("since", "before"):
-            self.releases &= f"{'>=' if key == 'since' else '<'}{release(value)}"
-        elif key == "needs":
-            self.needs.append(_capability(value))
-        elif key == "gate":
-            self.gates.append(_matching(name, r"[A-Z][A-Za-z0-9]*"))
-        elif key == "limited":
-            self.limited.append(_matching(name, r"[\w./-]+"))
-        elif key == "timeout":
-            self.timeout = float(_matching(name, r"[1-9][0-9]{0,4}"))
+
+    def _add_value(self, name: str, key: str, value: str) -> None:
+        match key:
+            case "bug":
+                self.bugs[value] = _address(value)
+            case "broken-in":
+                self.broken_in.append(release_range(value))
+            case "since" | "before":
+                self.releases &= f"{'>=' if key == 'since' else '<'}{release(value)}"
+            case "needs":
+                self.needs.append(_capability(value))
+            case "gate":
+                self.gates.append(_matching(name, r"[A-Z][A-Za-z0-9]*"))
+            case "limited":
+                self.limited.append(_matching(name, _LIMITABLE))
+            case "timeout":
+                self.timeout = float(_matching(name, r"[1-9][0-9]{0,4}"))
+
+
+def _address(bug: str) -> str | None:
+    tracker, _, number = bug.rpartition("-")
+    if tracker in TRACKERS and not number.isdigit():
+        raise BadInput(f"@bug:{bug} must end in the report's number: @bug:{_FORMS['bug']}")
+    return TRACKERS[tracker] + number if tracker in TRACKERS else None
 
 
 def _matching(name: str, pattern: str) -> str:
@@ -87,8 +104,8 @@ def _matching(name: str, pattern: str) -> str:
 
 
 def _capability(name: str) -> str:
-    if name not in CAPABILITIES and not re.fullmatch(r"[a-z0-9]+(\.[a-z0-9-]+)+", name):
-        raise BadInput(f'"{name}" is no capability: use {", ".join(CAPABILITIES)}, or a resource as plural.group')
+    if name not in list(Capability) and not re.fullmatch(r"[a-z0-9]+(\.[a-z0-9-]+)+", name):
+        raise BadInput(f'"{name}" is no capability: use {", ".join(Capability)}, or a resource as plural.group')
     return name
 
 

@@ -11,44 +11,42 @@ from urllib.parse import urlencode, urlsplit
 import urllib3
 from urllib3.exceptions import ConnectTimeoutError, HTTPError
 
-from quotaspec.kube import kubeconfig
+from quotaspec.kube.credentials import Credentials, SignIn
 from quotaspec.kube.patience import attempts
-from quotaspec.kube.redaction import Redactor
-from quotaspec.model.answer import Answer
+from quotaspec.model.answer import Answer, Cause
 from quotaspec.model.errors import Broken, ClusterLost
-from quotaspec.model.fields import Json, dig
+from quotaspec.model.fields import Json
 
 MERGE_PATCH = "application/merge-patch+json"
 STRATEGIC_PATCH = "application/strategic-merge-patch+json"
+DRY_RUN = {"dryRun": "All"}
 REQUEST_SECONDS = 30.0
 OUTAGE_SECONDS = 5.0  # a cluster that is silent for this long is lost
+_TRIES_AFTER_5XX = 8
 
 
 class Api:
     def __init__(self, path: Path, context: str | None = None) -> None:
-        from kubernetes.client.rest import RESTClientObject
-
-        self._configuration, self._acting_as = kubeconfig.load(path, context)
-        self._new_pool: Callable[[], urllib3.PoolManager] = lambda: RESTClientObject(self._configuration).pool_manager
-        self._pool: urllib3.PoolManager = self._new_pool()
-        self._host: str = self._configuration.host.rstrip("/")
+        self._credentials = Credentials(path, context)
+        self.context = self._credentials.context
+        self._acting_as = self._credentials.impersonation
+        self._pools: dict[int, tuple[SignIn, urllib3.PoolManager]] = {}
+        self._host = self.context.server
         self._record: Callable[[Answer], None] = lambda answer: None
-        self.redactor = Redactor()
 
     @property
     def server(self) -> str:
         """The server's address, without any password in it."""
-        parts = urlsplit(self._host)
-        return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+        return f"{urlsplit(self._host).scheme}://{self.context.address}"
 
     @property
     def user(self) -> str | None:
         """Whom requests are sent as, if not the holder of the credentials."""
         return dict(self._acting_as).get("Impersonate-User")
 
-    def recording(self, record: Callable[[Answer], None], redactor: Redactor) -> Self:
+    def recording(self, record: Callable[[Answer], None]) -> Self:
         view = copy.copy(self)
-        view._record, view.redactor = record, redactor
+        view._record = record
         return view
 
     def acting_as(self, user: str) -> Self:
@@ -59,14 +57,18 @@ class Api:
     def reconnected(self) -> Self:
         """The same client on connections of its own, which may reach another API server. Close it after use."""
         view = copy.copy(self)
-        view._pool = self._new_pool()
+        view._pools = {}
         return view
 
     def close(self) -> None:
-        self._pool.clear()
+        for _, pool in self._pools.values():
+            pool.clear()
 
     def get(self, path: str, query: Mapping[str, str] | None = None) -> Json:
         return self.request("GET", path, query=query).require()
+
+    def items(self, path: str, query: Mapping[str, str] | None = None) -> list[Json]:
+        return self.get(path, query).get("items") or []
 
     def request(
         self,
@@ -94,9 +96,9 @@ class Api:
                 raise Broken(f"{method} {path} got {problem}. It may have landed, so it was not sent again.") from None
             answer = Answer(method, path, body, response.status, _json(response.data), _warnings(response))
             self._record(answer)
-            if answer.status == 429:
+            if answer.status == 429 and not answer.refused:
                 time.sleep(max(0, min(_retry_after(response), deadline - time.monotonic())))
-            elif not (_quota_conflict(answer) or (repeatable and answer.status >= 500 and attempt < 8)):
+            elif not _worth_repeating(answer, repeatable and attempt < _TRIES_AFTER_5XX):
                 return answer
             problem = str(answer)
         raise Broken(f"{method} {path} still got {problem} after {REQUEST_SECONDS:g} s")
@@ -147,12 +149,31 @@ class Api:
     def _open(
         self, method: str, path: str, body: Any, content_type: str, seconds: float, preload: bool
     ) -> urllib3.BaseHTTPResponse:
+        sign_in = self._credentials.current
+        response = self._send(sign_in, method, path, body, content_type, seconds, preload)
+        if response.status == 401:  # turned away at the door, so nothing was stored
+            renewed = self._credentials.renew(sign_in)
+            if renewed.authorization != sign_in.authorization or not renewed.authorization:
+                response.drain_conn()
+                return self._send(renewed, method, path, body, content_type, seconds, preload)
+        return response
+
+    def _pool(self, sign_in: SignIn) -> urllib3.PoolManager:
+        """A new sign-in may bring a new certificate, which only new connections present."""
+        known = self._pools.get(id(sign_in))
+        if known is None:
+            self._pools.clear()
+            known = self._pools[id(sign_in)] = (sign_in, sign_in.connect())
+        return known[1]
+
+    def _send(
+        self, sign_in: SignIn, method: str, path: str, body: Any, content_type: str, seconds: float, preload: bool
+    ) -> urllib3.BaseHTTPResponse:
         headers = urllib3.HTTPHeaderDict(self._acting_as)
         headers.update({"Accept": "application/json, */*", "Content-Type": content_type, "User-Agent": "quotaspec"})
-        if token := self._configuration.get_api_key_with_prefix("BearerToken"):
-            headers["Authorization"] = token
-            self.redactor.remember(token.partition(" ")[2])
-        response: urllib3.BaseHTTPResponse = self._pool.urlopen(
+        if sign_in.authorization:
+            headers["Authorization"] = sign_in.authorization
+        response: urllib3.BaseHTTPResponse = self._pool(sign_in).urlopen(
             method,
             self._host + path,
             body=None if body is None else json.dumps(body),
@@ -186,7 +207,5 @@ def _retry_after(response: urllib3.BaseHTTPResponse) -> float:
     return float(value) if value.isdigit() else 1.0
 
 
-def _quota_conflict(answer: Answer) -> bool:
-    """Admission lost a race to charge the quota, and stored nothing."""
-    conflict = answer.status == 409 and answer.body.get("reason") == "Conflict"
-    return conflict and dig(answer.body, "details", "kind") in ("resourcequotas", "clusterresourcequotas")
+def _worth_repeating(answer: Answer, repeatable: bool) -> bool:
+    return answer.cause is Cause.QUOTA_CONFLICT or (repeatable and answer.status >= 500 and not answer.refused)

@@ -9,10 +9,10 @@ from functools import cached_property
 from urllib.parse import quote
 
 from quotaspec.kube.api import Api
-from quotaspec.model.errors import Broken
+from quotaspec.model.errors import Broken, Slip
 from quotaspec.model.fields import Json
 
-_MERGEABLE_GROUPS = ("", "apps", "batch", "policy", "extensions", "image", "build", "template", "route")
+_VENDORS_OWN = (".k8s.io", ".openshift.io")  # groups that are there from the cluster's start
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Kind:
     verbs: frozenset[str] = frozenset()
     subresources: frozenset[str] = frozenset()
     aliases: frozenset[str] = frozenset()
+    categories: frozenset[str] = frozenset()
 
     @property
     def group(self) -> str:
@@ -36,20 +37,19 @@ class Kind:
 
     @property
     def custom(self) -> bool:
-        return "." in self.group and not self.group.endswith((".k8s.io", ".openshift.io"))
+        return "." in self.group and not self.group.endswith(_VENDORS_OWN)
 
     @property
-    def mergeable(self) -> bool:
-        """Whether it takes a strategic merge patch, which kinds that are defined by a CRD do not."""
-        built_in = self.group.endswith(".k8s.io") and not self.group.startswith(("gateway.", "snapshot."))
-        return built_in or self.group.removesuffix(".openshift.io") in _MERGEABLE_GROUPS
+    def full_name(self) -> str:
+        """The name that kubectl can take for no other kind."""
+        return f"{self.plural}.{self.api_version.rpartition('/')[2]}.{self.group}"
 
     def typed(self, item: Json) -> Json:
         return {**item, "apiVersion": self.api_version, "kind": self.kind}
 
     def path(self, namespace: str | None = None, name: str = "", subresource: str = "") -> str:
         if name in (".", "..") or "/" in name:
-            raise Broken(f'"{name}" is not the name of an object')
+            raise Slip(f'"{name}" is not the name of an object')
         scope = f"namespaces/{namespace}" if self.namespaced and namespace else ""
         return "/".join(filter(None, [_root(self.api_version), scope, self.plural, quote(name, safe=":"), subresource]))
 
@@ -61,24 +61,35 @@ class Kinds:
         self._api = api
         self._served: dict[str, list[Kind]] = {}
         self._found: dict[str, Kind | None] = {}
+        self._down: dict[str, str] = {}  # API versions that are registered and do not answer, with what they said
 
     def forget(self) -> None:
         self.__dict__.pop("_versions", None)
         self._served.clear()
         self._found.clear()
+        self._down.clear()
 
     def find(self, name: str) -> Kind | None:
         """By kind, plural or short name, in any case, with or without spaces and API group."""
         if name not in self._found:
             alias, _, group = name.lower().replace(" ", "").partition(".")
-            self._found[name] = next((kind for kind in self._candidates(group) if alias in kind.aliases), None)
+            kind = next((kind for kind in self._candidates(group) if alias in kind.aliases), None)
+            if kind is None and not group and self._down:  # it may be there tomorrow, so this is not remembered
+                return None
+            self._found[name] = kind
         return self._found[name]
+
+    def registered(self, group: str) -> bool:
+        """Whether the API group is there at all, well or not."""
+        return group in self._versions
 
     def __getitem__(self, name: str) -> Kind:
         kind = self.find(name)
         if kind is None:
             near = difflib.get_close_matches(name.lower(), {kind.kind.lower() for kind in self.all()}, 1)
-            raise Broken(f'the cluster serves no kind "{name}"' + (f': do you mean "{near[0]}"?' if near else ""))
+            hint = f': do you mean "{near[0]}"?' if near else ""
+            down = f" These are registered but down: {', '.join(self._down)}." if self._down else ""
+            raise Slip(f'the cluster serves no kind "{name}"{hint}{down}')
         return kind
 
     def of(self, item: Json) -> Kind:
@@ -92,15 +103,17 @@ class Kinds:
         raise Broken(f"the cluster serves no {item['kind']} in {item['apiVersion']}: mend it, or add a @needs: tag")
 
     def all(self) -> list[Kind]:
-        versions = [version for group in self._versions.values() for version in group]
+        """Without the kinds of an add-on that is down, which must not stop scenarios that have no use for it."""
+        versions = list(dict.fromkeys(["v1", *(version for group in self._versions.values() for version in group)]))
         with ThreadPoolExecutor(8) as pool:
-            served = [kind for kinds in pool.map(self._in, versions) for kind in kinds]
+            served = [kind for kinds in pool.map(self._in_if_well, versions) for kind in kinds]
         return list({kind.resource: kind for kind in reversed(served)}.values())[::-1]
 
     def _candidates(self, group: str) -> Iterator[Kind]:
         if group:
             version, _, rest = group.partition(".")
-            for api_version in self._versions.get(group) or [f"{rest}/{version}"] * (rest in self._versions):
+            versioned = f"{rest}/{version}".lstrip("/")
+            for api_version in self._versions.get(group) or set(self._versions.get(rest, ())) & {versioned}:
                 yield from self._in(api_version)
         else:
             yield from self._in("v1")
@@ -109,14 +122,26 @@ class Kinds:
     @cached_property
     def _versions(self) -> dict[str, list[str]]:
         groups = self._api.get("/apis")["groups"]
-        return {"": ["v1"]} | {group["name"]: [each["groupVersion"] for each in group["versions"]] for group in groups}
+        versions = {group["name"]: [each["groupVersion"] for each in group["versions"]] for group in groups}
+        return {**versions, "": ["v1"]}  # k3s registers a second group with no name
+
+    def _in_if_well(self, api_version: str) -> list[Kind]:
+        try:
+            return [] if api_version in self._down else self._in(api_version)
+        except Broken:
+            if api_version not in self._down:
+                raise
+            return []
 
     def _in(self, api_version: str) -> list[Kind]:
         if api_version not in self._served:
             answer = self._api.request("GET", _root(api_version))
-            # An add-on that is down answers 503, and must not stop scenarios that have no use for it.
-            absent = answer.status in (404, 503) and api_version != "v1"
-            resources = [] if absent else answer.require()["resources"] or []
+            registered = answer.status != 404 or api_version in self._versions.get(api_version.rpartition("/")[0], ())
+            if api_version != "v1" and registered and (answer.status == 404 or answer.status >= 500):
+                self._down[api_version] = str(answer)
+                raise Broken(f"the API {api_version} is registered but down: it answers {answer}")
+            self._down.pop(api_version, None)
+            resources = answer.require()["resources"] or [] if registered else []
             # Of two resources of one kind, such as templates and processedtemplates, the stored one is meant.
             resources.sort(key=lambda entry: "list" not in (entry["verbs"] or ()))
             paths = [entry["name"].partition("/") for entry in resources]
@@ -129,6 +154,7 @@ class Kinds:
                     frozenset(entry["verbs"] or ()),
                     frozenset(child for parent, _, child in paths if child and parent == entry["name"]),
                     frozenset({entry["name"], entry["kind"].lower(), *entry.get("shortNames", ())}),
+                    frozenset(entry.get("categories") or ()),
                 )
                 for entry in resources
                 if "/" not in entry["name"]

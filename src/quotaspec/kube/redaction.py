@@ -1,22 +1,40 @@
-"""Keeping credentials and the values of Secrets out of everything that is shown or stored."""
+"""The one place that keeps credentials and the values of Secrets out of everything that is shown or stored."""
 
 import base64
 import binascii
 import contextlib
+import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
-from quotaspec.model.fields import dig
+from quotaspec.model.answer import Answer
+from quotaspec.model.fields import Json, dig
+from quotaspec.model.labels import NAMESPACE_NAME
 
 MASK = "[withheld]"
 _CREDENTIAL = re.compile(
     r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"  # a service account's token
-    r"|sha256~[\w-]{20,}"  # an OpenShift token
+    r"|sha256~[\w-]{20,}"  # an OAuth token
     r"|-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)",
     re.DOTALL,
 )
-_SECRET_FLAG = re.compile(r"""(--from-literal[= ]+['"]?[^=\s]+=|--docker-password[= ]+)('[^']*'|[^\s"]+)""")
+# A value may be quoted in many ways, so everything goes, up to the next flag that is outside quotes.
+_SECRET_FLAG = re.compile(
+    r"""(--from[-_]literal|--docker[-_]password)([= ]+)(?:'[^'\n]*'|"[^"\n]*"(?=[\s"])|\\.|(?!\s--|"?$).)+""",
+    re.MULTILINE,
+)
+_SECRET_YAML = re.compile(r"(?i)kind\W+secret(list)?\b|\bstring_?data\b")
+_SECRET_STEP = re.compile(r'(?i)\bsecrets?\b[^"]*"')
+_PUBLIC_FIELDS = ("apiVersion", "kind", "type", "immutable")
+_PUBLIC_METADATA = ("name", "generateName", "namespace", "labels", "uid", "resourceVersion", "creationTimestamp")
 _SHORTEST = 6  # masking shorter values would shred ordinary words; where they stand as fields they go anyway
+
+_credentials: set[str] = set()  # the user's own, which no part of this process may show
+
+
+def remember_credential(value: str) -> None:
+    _credentials.update(_forms(value))
 
 
 class Redactor:
@@ -24,31 +42,60 @@ class Redactor:
         self._values: set[str] = set()
 
     def remember(self, value: str) -> None:
-        if len(value) >= _SHORTEST:
-            self._values.add(value)
+        self._values.update(_forms(value))
 
     def text(self, text: str) -> str:
-        for value in sorted(self._values, key=len, reverse=True):
+        for value in sorted((each for each in self._values | _credentials if each in text), key=len, reverse=True):
             text = text.replace(value, MASK)
         if "--" in text:
-            text = _SECRET_FLAG.sub(rf"\1{MASK}", text)
+            text = _SECRET_FLAG.sub(rf"\1\2{MASK}", text)
         return _CREDENTIAL.sub(MASK, text)
 
-    def secret(self, body: Any) -> Any:
-        """A Secret, a patch of one or a list of them without the values, which are remembered: errors echo them."""
+    def exchange(self, answer: Answer) -> tuple[Any, Json]:
+        """What was sent and what came back, without the values of Secrets. Those are remembered: errors echo them."""
+        body = answer.body if answer.accepted else {"reason": answer.body.get("reason"), "message": answer.message}
+        if not re.search(r"/secrets($|[/?])", answer.path):
+            return answer.sent, body
+        return self._secret(answer.sent), self._secret(body) if answer.accepted else body
+
+    def _secret(self, body: Any) -> Any:
         if not isinstance(body, dict):
             return body
-        masked = dict(body)
         if isinstance(body.get("items"), list):
-            masked["items"] = [self.secret(item) for item in body["items"]]
-        for field in ("data", "stringData"):
-            if isinstance(body.get(field), dict):
-                masked[field] = dict.fromkeys(body[field], MASK)
-                for value in map(str, body[field].values()):
-                    self.remember(value)
-                    self.remember(base64.b64encode(value.encode()).decode())
-                    with contextlib.suppress(binascii.Error, ValueError):
-                        self.remember(base64.b64decode(value, validate=True).decode())
-        if isinstance(annotations := dig(body, "metadata", "annotations"), dict):  # kubectl apply keeps a copy there
-            masked["metadata"] = {**body["metadata"], "annotations": dict.fromkeys(annotations, MASK)}
+            return {**body, "items": [self._secret(item) for item in body["items"]]}
+        masked = {key: value if key in _PUBLIC_FIELDS else self._values_of(key, value) for key, value in body.items()}
+        if isinstance(metadata := body.get("metadata"), dict):  # kubectl apply keeps a copy in an annotation
+            masked["metadata"] = {key: value if key in _PUBLIC_METADATA else MASK for key, value in metadata.items()}
         return masked
+
+    def _values_of(self, field: str, value: Any) -> Any:
+        """Any other field may hold values: one of them may be a misspelt stringData."""
+        if isinstance(value, dict):
+            return {key: self._values_of(field, child) for key, child in value.items()}
+        if field.lower() not in ("metadata", "status", "details"):
+            self.remember(str(value))
+        return MASK
+
+
+def shown_yaml(step: str, text: str) -> str:
+    """The YAML under a step, as a report may show it."""
+    return f"{MASK} It holds a Secret." if _SECRET_STEP.search(step) or _SECRET_YAML.search(text) else text
+
+
+def shown_difference(item: Json, row: list[str]) -> list[str]:
+    """A field of an object, what was expected and what was seen, as a failure may show them."""
+    public = [*_PUBLIC_FIELDS, *(f"metadata.{field}" for field in _PUBLIC_METADATA)]
+    is_public = any(f"{row[0]}.".startswith(f"{field}.") for field in public)
+    return row if dig(item, "kind") != "Secret" or is_public else [row[0], MASK, MASK]
+
+
+def _forms(value: str) -> Iterator[str]:
+    """The value as a server or a library may echo it: decoded, encoded, escaped, or a line at a time."""
+    texts = {value, value.strip()}
+    with contextlib.suppress(binascii.Error, ValueError):
+        texts.add(base64.b64decode(value, validate=True).decode())
+    for text in texts:
+        encoded = base64.b64encode(text.encode(errors="replace")).decode()
+        for form in (text, json.dumps(text)[1:-1], *map(str.strip, text.splitlines()), encoded):
+            if len(form) >= _SHORTEST and not re.fullmatch(NAMESPACE_NAME, form):  # a token's Secret holds that name
+                yield form

@@ -1,52 +1,83 @@
-"""The one way to wait for a cluster: list, then watch."""
+"""The one way to wait for a cluster: read, then watch."""
 
 import contextlib
 import time
 from collections.abc import Callable, Generator, Mapping
+from dataclasses import dataclass, field
 
 from quotaspec.kube.api import Api
+from quotaspec.kube.discovery import Kind
 from quotaspec.kube.patience import attempts
 from quotaspec.model.errors import Mismatch
-from quotaspec.model.fields import Json, name_of
+from quotaspec.model.fields import Json, dig, name_of
 
 Check = Callable[[list[Json]], str | None]
 """Given the objects as they are now, says what is wrong with them, or returns None."""
 
 
-def wait(
-    api: Api, path: str, check: Check, seconds: float, query: Mapping[str, str] | None = None, *, hold: bool = False
-) -> list[Json]:
-    """Return the objects at a path once they pass the check or, with hold, once they have passed it all the time."""
-    started = time.monotonic()
-    with contextlib.closing(_states(api, path, query or {}, seconds)) as states:
-        for objects in states:
-            complaint = check(objects)
-            if hold and complaint:
-                raise Mismatch(f"{complaint}\n\nSeen after {time.monotonic() - started:.1f} s of {seconds:g} s.")
-            if not hold and not complaint:
+@dataclass(frozen=True)
+class Subject:
+    """What a wait looks at: the objects of a kind, or the one with this name."""
+
+    kind: Kind
+    namespace: str | None = None
+    name: str = ""
+    query: Mapping[str, str] = field(default_factory=dict)
+
+    def read(self, api: Api) -> tuple[list[Json], str | None]:
+        """The objects, and the version to watch from. Reading one by name spares the server a consistent list."""
+        if self.name and "watch" in self.kind.verbs:
+            answer = api.request("GET", self.kind.path(self.namespace, self.name))
+            if answer.status == 404:
+                return [], None
+            return [answer.require()], dig(answer.body, "metadata", "resourceVersion")
+        return self.list(api)
+
+    def list(self, api: Api) -> tuple[list[Json], str | None]:
+        listing = api.get(self.kind.path(self.namespace), self.selector if "watch" in self.kind.verbs else self.query)
+        items = [item for item in listing.get("items") or () if self.name in ("", name_of(item))]
+        return items, listing["metadata"].get("resourceVersion") if "watch" in self.kind.verbs else None
+
+    @property
+    def selector(self) -> dict[str, str]:
+        return {**self.query, "fieldSelector": f"metadata.name={self.name}"} if self.name else dict(self.query)
+
+
+def wait(api: Api, subject: Subject, check: Check, seconds: float) -> list[Json]:
+    """Return the objects once they pass the check."""
+    with contextlib.closing(states(api, subject, seconds)) as seen:
+        for objects in seen:
+            if not (complaint := check(objects)):
                 return objects
-    if complaint:
-        raise Mismatch(f"{complaint}\n\nWaited {seconds:g} s.")
+    raise Mismatch(f"{complaint}\n\nWaited {seconds:g} s.", seen=complaint)
+
+
+def hold(api: Api, subject: Subject, check: Check, seconds: float) -> list[Json]:
+    """Return the objects once they have passed the check all the time."""
+    started = time.monotonic()
+    with contextlib.closing(states(api, subject, seconds)) as seen:
+        for objects in seen:
+            if complaint := check(objects):
+                passed = time.monotonic() - started
+                raise Mismatch(f"{complaint}\n\nSeen after {passed:.1f} s of {seconds:g} s.", seen=complaint)
     return objects
 
 
-def named(name: str) -> dict[str, str]:
-    return {"fieldSelector": f"metadata.name={name}"}
-
-
-def _states(api: Api, path: str, query: Mapping[str, str], seconds: float) -> Generator[list[Json], None, None]:
+def states(api: Api, subject: Subject, seconds: float) -> Generator[list[Json], None, None]:
+    """The objects as they are now, and again at each change until the time is up."""
     deadline = time.monotonic() + seconds
-    objects: dict[str, Json] = {}
-    version = None
+    items, version = subject.read(api)
+    yield items
+    objects = {_key(item): item for item in items}
     for _ in attempts(seconds):
         if not version:
-            listing = api.get(path, query)
-            objects = {name_of(item): item for item in listing.get("items") or []}
-            version = listing["metadata"].get("resourceVersion")
-            yield list(objects.values())
+            items, version = subject.list(api)
+            objects = {_key(item): item for item in items}
+            yield items
         if not version:  # a computed view, such as applied cluster quotas, can only be listed
             continue
-        with contextlib.closing(api.watch(path, {**query, "resourceVersion": version}, deadline)) as events:
+        query = {**subject.selector, "resourceVersion": version}
+        with contextlib.closing(api.watch(subject.kind.path(subject.namespace), query, deadline)) as events:
             for event in events:
                 item = event["object"]
                 if event["type"] == "ERROR":  # 410: what happened since our version is forgotten
@@ -54,9 +85,13 @@ def _states(api: Api, path: str, query: Mapping[str, str], seconds: float) -> Ge
                     break
                 version = item["metadata"]["resourceVersion"]
                 if event["type"] == "DELETED":
-                    objects.pop(name_of(item), None)
+                    objects.pop(_key(item), None)
                 else:
-                    objects[name_of(item)] = item
+                    objects[_key(item)] = item
                 yield list(objects.values())
     # A silent watch proves nothing: it may have stalled, or the cluster may be gone.
-    yield api.get(path, query).get("items") or []
+    yield subject.read(api)[0]
+
+
+def _key(item: Json) -> tuple[str, str]:
+    return dig(item, "metadata", "namespace"), name_of(item)

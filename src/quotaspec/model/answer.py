@@ -1,14 +1,66 @@
-"""What the API server said, and which kind of yes or no that is."""
+"""What the API server said, and which kind of yes or no that is.
 
+Kubernetes gives most causes in words alone. This is the one place that reads them; everything else asks for the type.
+"""
+
+import enum
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from quotaspec.model.errors import Broken, Missing
-from quotaspec.model.fields import Json
+from quotaspec.model.fields import Json, dig
 
-_NO_PERMISSION = re.compile(r'User "[^"]*" cannot |attempting to grant RBAC permissions')
-_UNREADABLE_QUANTITY = re.compile(r"quantities must match|unable to parse (quantity|numeric part)")
+
+class Cause(enum.Enum):
+    """Why a request was not accepted."""
+
+    QUOTA = enum.auto()
+    LIMIT_RANGE = enum.auto()
+    POLICY = enum.auto()  # any other admission: a webhook, an admission policy, pod security, a disruption budget
+    IMMUTABLE = enum.auto()
+    INVALID = enum.auto()
+    MISSING_REFERENCE = enum.auto()  # a class or a service account that the object names
+    BAD_QUANTITY = enum.auto()
+    NAME_TAKEN = enum.auto()
+    NO_PERMISSION = enum.auto()
+    QUOTA_CONFLICT = enum.auto()  # admission lost a race to charge the quota, and stored nothing
+    OTHER = enum.auto()
+
+
+class Bound(NamedTuple):
+    """A figure of a limit range, as a refusal quotes it."""
+
+    type: str
+    field: str
+    resource: str
+    amount: str
+
+
+_QUOTA_NAME = re.compile(r"(?:exceeded quota|failed quota|status unknown for quota): ([\w.-]+)")
+_BOUND = re.compile(
+    r"(?P<field>min|max)imum (?P<resource>\S+) usage per (?P<type>\w+) is (?P<amount>[\w.]*\w)"
+    r"|(?P<ratio_resource>\S+) max limit to request ratio per (?P<ratio_type>\w+) is (?P<ratio>[\w.]*\w)"
+    r"|exceeds the maximum limit per (?P<image_type>\S+) \(\w+ > (?P<most>\w+)\)"
+)
+# The first that fits. A patch that cannot be decoded gets 422, like an object that is invalid.
+_CAUSES = (
+    (Cause.NO_PERMISSION, (403,), r'User "[^"]*" cannot |attempting to grant RBAC permissions|may not request a new'),
+    (Cause.BAD_QUANTITY, (400, 422), r"quantities must match|unable to parse (quantity|numeric part)"),
+    (Cause.OTHER, (403, 422), r"strict decoding error|cannot unmarshal|because it is being terminated"),
+    (Cause.POLICY, (400, 403, 422), r"denied (the )?request"),
+    (Cause.POLICY, (429,), r"disruption budget"),
+    (Cause.QUOTA, (403,), rf"{_QUOTA_NAME.pattern}|insufficient quota to "),
+    (Cause.QUOTA, (500,), r"^insufficient quota to match these scopes"),
+    (Cause.LIMIT_RANGE, (403,), _BOUND.pattern),
+    (Cause.MISSING_REFERENCE, (403,), r'no PriorityClass with name|(?i:RuntimeClass|serviceaccount) "[^"]*" not found'),
+    (Cause.POLICY, (403,), r""),
+    (Cause.IMMUTABLE, (422,), r"is immutable|updates (may not|to .* are forbidden)|may not change once set"),
+    (Cause.INVALID, (422,), r""),
+)
+_REFUSALS = {Cause.QUOTA, Cause.LIMIT_RANGE, Cause.POLICY, Cause.IMMUTABLE, Cause.INVALID, Cause.MISSING_REFERENCE}
+_QUOTED_OBJECT = re.compile(r'Invalid value: "(\{|map\[).*[}\]]": ', re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -22,44 +74,62 @@ class Answer:
 
     @property
     def message(self) -> str:
-        return str(self.body.get("message", ""))
+        """Without the whole patched object, which an error about a patch quotes, and which may be a Secret."""
+        return _QUOTED_OBJECT.sub("", str(self.body.get("message", "")))
 
     @property
     def accepted(self) -> bool:
         return 200 <= self.status < 300
 
     @property
-    def denied(self) -> bool:
-        """Turned down by authorization, before any policy saw it."""
-        return self.status == 403 and bool(_NO_PERMISSION.search(self.message))
-
-    @property
     def refused(self) -> bool:
         """Turned down by admission or validation."""
-        by_webhook = self.status == 400 and "denied the request" in self.message
-        return by_webhook or (self.status in (403, 422) and not self.denied and not self._misspelt)
+        return self.cause in _REFUSALS
 
-    @property
-    def bad_quantity(self) -> bool:
-        return self.status in (400, 422) and bool(_UNREADABLE_QUANTITY.search(self.message))
-
-    @property
-    def name_taken(self) -> bool:
-        return self.status == 409 and self.body.get("reason") == "AlreadyExists"
-
-    @property
-    def _misspelt(self) -> bool:
-        # A patch that cannot be decoded gets 422, like an object that is invalid.
-        return self.bad_quantity or bool(re.search(r"strict decoding error|cannot unmarshal", self.message))
+    @cached_property
+    def cause(self) -> Cause | None:
+        if self.accepted:
+            return None
+        if self.status == 409 and self.body.get("reason") == "AlreadyExists":
+            return Cause.NAME_TAKEN
+        if self.status == 409 and str(dig(self.body, "details", "kind")).endswith("resourcequotas"):
+            return Cause.QUOTA_CONFLICT
+        message = self.message
+        fitting = (cause for cause, codes, words in _CAUSES if self.status in codes and re.search(words, message))
+        return next(fitting, Cause.OTHER)
 
     def require(self) -> Json:
         """The body of an answer that had to be a yes."""
-        if self.denied:
+        if self.cause is Cause.NO_PERMISSION:
             raise Missing(f"needs a permission: {self.message.partition('forbidden: ')[2] or self.message}")
         if not self.accepted:
             raise Broken(f"{self.method} {self.path.partition('?')[0]} got {self}")
         return self.body
 
     def __str__(self) -> str:
-        # An error about a patch quotes the whole patched object.
-        return f"{self.status} " + re.sub(r'Invalid value: "(\{|map\[).*[}\]]": ', "", self.message)
+        return f"{self.status} {self.message}"
+
+
+def command_status(output: str) -> int | None:
+    """The status behind what kubectl printed as it failed, if the server turned the request down."""
+    statuses = {422: r"is invalid: ", 403: r"\(Forbidden\)|is forbidden: |denied the request|insufficient quota to "}
+    return next((status for status, words in statuses.items() if re.search(words, output)), None)
+
+
+def quotas_named(text: str) -> set[str]:
+    """The quotas that a refusal, or an event about one, names."""
+    return set(_QUOTA_NAME.findall(text))
+
+
+def bounds_named(text: str) -> set[Bound]:
+    """The figures that a limit range's refusal quotes. It never gives the range's name."""
+    found = set()
+    for match in _BOUND.finditer(text):
+        if match["field"]:
+            found.add(Bound(match["type"], match["field"], match["resource"], match["amount"]))
+        elif match["ratio"]:
+            resource = match["ratio_resource"].lstrip("[")
+            found.add(Bound(match["ratio_type"], "maxLimitRequestRatio", resource, match["ratio"]))
+        else:
+            found.add(Bound(match["image_type"], "max", "", match["most"]))
+    return found

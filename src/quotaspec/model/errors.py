@@ -13,8 +13,24 @@ class BadInput(QuotaspecError):
         self.line = line  # within the table or YAML, from 1; 0 for the step itself
 
 
+class CannotStore(BadInput):
+    """The --out folder cannot be written to."""
+
+
 class Mismatch(QuotaspecError, AssertionError):
     """The cluster did not do what a step expects."""
+
+    def __init__(self, message: str = "", *, seen: str | None = None) -> None:
+        super().__init__(message)
+        # A known bug's symptom is looked for here, so that it cannot match the step's own expectation.
+        self.seen = message if seen is None else seen
+
+
+class Unsettled(Mismatch):
+    """The controllers did not finish acting in time, so what the cluster shows cannot be trusted."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, seen="")
 
 
 class Unchecked(QuotaspecError):
@@ -25,8 +41,20 @@ class Missing(QuotaspecError):
     """The cluster lacks something that the scenario needs, so it is skipped."""
 
 
+class Interference(QuotaspecError):
+    """One of the cluster's own policies touched the scenario, so it cannot tell."""
+
+    def __init__(self, message: str, *policies: str) -> None:
+        super().__init__(message)
+        self.policies = policies
+
+
 class Broken(QuotaspecError):
     """Set-up or the connection failed, so nothing was learnt."""
+
+
+class Slip(Broken):
+    """The scenario does not say what its author meant, as with a name that it never used."""
 
 
 class ClusterLost(Broken):
@@ -35,3 +63,7 @@ class ClusterLost(Broken):
 
 class NoCluster(QuotaspecError):
     """No usable cluster could be had."""
+
+
+class UnknownGate(NoCluster):
+    """The release has no feature gate of that name."""

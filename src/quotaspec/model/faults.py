@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from quotaspec.model.fields import Json, dig
+from quotaspec.model.kinds import KINDS, Role
 from quotaspec.model.quantity import quantity
 
 Review = Callable[[Json], str | None]
@@ -57,8 +58,12 @@ def _drop_labels(request: Json) -> None:
     request["object"]["metadata"].pop("labels", None)
 
 
-_WORKLOADS = ("replicationcontrollers", "replicasets", "deployments", "statefulsets", "jobs")
-_POLICIES = ("resourcequotas", "limitranges")
+def _plurals(*roles: Role) -> tuple[str, ...]:
+    return tuple(resource.partition(".")[0] for resource, facts in KINDS.items() if facts.role in roles)
+
+
+_WORKLOADS = _plurals(Role.WORKLOAD)
+_POLICIES = _plurals(Role.QUOTA, Role.LIMITS)
 _CREATE, _UPDATE = ("CREATE",), ("UPDATE",)
 
 FAULTS = {

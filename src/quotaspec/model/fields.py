@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from quotaspec.model.pairing import pair_up
 from quotaspec.model.quantity import QUANTITY_MAPS, same_quantity
 
 Json = dict[str, Any]
@@ -26,6 +27,15 @@ def name_of(item: Json) -> str:
     return str(dig(item, "metadata", "name") or "")
 
 
+def map_at(parent: Json, *keys: str) -> Json:
+    """A nested map, which is made if it is not there."""
+    for key in keys:
+        if not isinstance(parent.get(key), dict):
+            parent[key] = {}
+        parent = parent[key]
+    return parent
+
+
 def maps_in(value: Any) -> Iterator[Json]:
     """Every map in a document, at any depth."""
     if isinstance(value, dict):
@@ -33,6 +43,18 @@ def maps_in(value: Any) -> Iterator[Json]:
     if isinstance(value, dict | list):
         for child in value.values() if isinstance(value, dict) else value:
             yield from maps_in(child)
+
+
+def absences(expected: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+    """The path of each field that is expected to be absent or empty."""
+    if expected is None or expected in ([], {}):
+        yield path
+    elif isinstance(expected, dict):
+        for key, child in expected.items():
+            yield from absences(child, (*path, key))
+    elif isinstance(expected, list):
+        for child in expected:
+            yield from absences(child, path)
 
 
 def differences(expected: Any, seen: Any, path: tuple[str, ...] = ()) -> list[Difference]:
@@ -48,19 +70,8 @@ def differences(expected: Any, seen: Any, path: tuple[str, ...] = ()) -> list[Di
 
 def _list_differences(expected: list[Any], seen: list[Any], path: tuple[str, ...]) -> list[Difference]:
     gaps = [[differences(want, item, (*path, f"[{at}]")) for at, item in enumerate(seen)] for want in expected]
-    taken: dict[int, int] = {}
-
-    def place(want: int, tried: set[int]) -> bool:
-        # An earlier, looser item gives way if another place fits it too.
-        for at, gap in enumerate(gaps[want]):
-            if not gap and at not in tried:
-                tried.add(at)
-                if at not in taken or place(taken[at], tried):
-                    taken[at] = want
-                    return True
-        return False
-
-    unplaced = [want for want in range(len(expected)) if not place(want, set())]
+    taken = pair_up([[not gap for gap in row] for row in gaps])
+    unplaced = [want for want in range(len(expected)) if want not in taken.values()]
     found: list[Difference] = []
     for want in unplaced:
         free = [gap for at, gap in enumerate(gaps[want]) if at not in taken]
@@ -71,6 +82,8 @@ def _list_differences(expected: list[Any], seen: list[Any], path: tuple[str, ...
 
 
 def _same(expected: Any, seen: Any, path: tuple[str, ...]) -> bool:
+    if seen is None and expected in ([], {}):  # the server leaves an empty list or map out
+        return True
     if len(path) > 1 and path[-2] in QUANTITY_MAPS and same_quantity(expected, seen):
         return True
     if isinstance(seen, str) and isinstance(expected, int | float):  # YAML reads an unquoted True or 5 as no text

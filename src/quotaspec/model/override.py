@@ -7,6 +7,7 @@ MEBIBYTE = 2**20
 CPU_PERCENT_PER_GIBIBYTE = 200
 CPU_REQUEST_PERCENT = 6
 MEMORY_REQUEST_PERCENT = 60
+TRIAL_LIMIT = "512Mi"  # of a pod that shows whether a cluster has these ratios
 
 
 def overridden(memory_limit: str) -> Json:

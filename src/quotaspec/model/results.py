@@ -1,20 +1,51 @@
-"""Verdicts, and summary.json, which stores them."""
+"""Verdicts, and the summary of a run."""
 
 import dataclasses
-import json
+import enum
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Literal, get_args
+from typing import Self
 
-from quotaspec.model.errors import BadInput
+from quotaspec.model.fields import Json
 
-FORMAT = 1
-Verdict = Literal["failed", "broken", "known-bug", "fixed", "skipped", "passed"]
-VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
-WRONG = ("failed", "broken")
-STOPPED = (*WRONG, "known-bug")  # at a step, with a cause to look into
+
+class Verdict(enum.StrEnum):
+    """From worst to best."""
+
+    FAILED = "failed"
+    BROKEN = "broken"
+    INCONCLUSIVE = "inconclusive"
+    KNOWN_BUG = "known-bug"
+    FIXED = "fixed"
+    SKIPPED = "skipped"
+    PASSED = "passed"
+
+
+class Phase(enum.StrEnum):
+    GIVEN = "given"
+    WHEN = "when"
+    THEN = "then"
+
+
+class Provider(enum.StrEnum):
+    """Where a cluster comes from."""
+
+    LOCAL = "local"
+    K3S = "k3s"
+    EXISTING = "existing"
+
+
+class Exit(enum.IntEnum):
+    WELL = 0
+    WRONG = 1
+    BAD_USAGE = 2
+    NO_CLUSTER = 3
+    INTERRUPTED = 130
+
+
+RED = (Verdict.FAILED, Verdict.BROKEN, Verdict.INCONCLUSIVE)
+STOPPED = (*RED, Verdict.KNOWN_BUG)  # with a cause to look into
 
 
 @dataclass(frozen=True)
@@ -23,57 +54,54 @@ class Result:
     line: int
     scenario: str
     tags: list[str]
-    cluster: str
+    name: str  # the cluster's, which stays through its upgrades
+    cluster: Provider
     kubernetes: str
     fault: str | None
     verdict: Verdict
     step: str  # where it stopped, if it did
     step_line: int
-    phase: str  # given, when or then
+    phase: str  # of that step; empty if there is none
     message: str
     seconds: float
     rerun: str
+    accepted: str = ""  # why this verdict, though red, is no cause for alarm on this cluster
+
+    @classmethod
+    def from_json(cls, stored: Json) -> Self:
+        typed = {"cluster": Provider(stored["cluster"]), "verdict": Verdict(stored["verdict"])}
+        return cls(**{"name": stored["cluster"], **stored, **typed})  # format 1 has no names
+
+    def to_json(self) -> Json:
+        return {**dataclasses.asdict(self), "cluster": self.cluster.value, "verdict": self.verdict.value}
 
     @property
-    def name(self) -> str:
+    def full_name(self) -> str:
         return f"{self.file}: {self.scenario}"
 
     @property
     def environment(self) -> str:
-        return " ".join(filter(None, [self.cluster, self.kubernetes, self.fault]))
+        return " ".join(filter(None, [self.name, self.kubernetes, self.fault]))
+
+    @property
+    def wrong(self) -> bool:
+        return self.verdict in RED and not self.accepted
 
     @property
     def failed_at_then(self) -> bool:
-        return self.verdict in ("failed", "known-bug") and self.phase == "then"
+        return self.verdict in (Verdict.FAILED, Verdict.KNOWN_BUG) and self.phase == Phase.THEN
 
     @property
     def holds(self) -> bool | None:
         """What the cluster did, whatever the tags expect. None if the scenario could not tell."""
-        return True if self.verdict in ("passed", "fixed") else False if self.failed_at_then else None
+        return True if self.verdict in (Verdict.PASSED, Verdict.FIXED) else False if self.failed_at_then else None
 
 
 @dataclass
 class Summary:
     scenarios: list[Result] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)  # what kept scenarios from getting a verdict
+    problems: list[str] = field(default_factory=list)  # what is wrong with the cluster or the run as a whole
     runs: list[str] = field(default_factory=list)
-
-    @classmethod
-    def load(cls, folder: Path) -> "Summary":
-        path = folder / "summary.json"
-        try:
-            stored = json.loads(path.read_text(encoding="utf-8"))
-            if stored["format"] > FORMAT:
-                raise BadInput(f"{path} is from a newer quotaspec: upgrade this one")
-            return cls([Result(**each) for each in stored["scenarios"]], stored["problems"], stored["runs"])
-        except OSError as error:
-            raise BadInput(f"cannot read {path}: {error.strerror}. Name the --out folder of a run.") from None
-        except (ValueError, KeyError, TypeError):
-            raise BadInput(f"{path} is damaged, or was not written by quotaspec") from None
-
-    def dumps(self) -> str:
-        stored = {"format": FORMAT, "counts": self.counts(), **dataclasses.asdict(self)}
-        return json.dumps(stored, indent=1, ensure_ascii=False) + "\n"
 
     def add(self, other: "Summary") -> None:
         self.scenarios += other.scenarios
@@ -82,15 +110,21 @@ class Summary:
 
     def counts(self) -> dict[str, int]:
         counted = Counter(result.verdict for result in self.scenarios)
-        return {verdict: counted[verdict] for verdict in VERDICTS if counted[verdict]}
+        return {verdict.value: counted[verdict] for verdict in Verdict if counted[verdict]}
 
     def tally(self) -> str:
-        return ", ".join(f"{count} {verdict}" for verdict, count in self.counts().items()) or "nothing ran"
+        parts = [f"{count} {verdict}" for verdict, count in self.counts().items()] or ["nothing ran"]
+        return ", ".join([f"{len(self.problems)} problem(s)", *parts] if self.problems else parts)
 
     def having(self, *verdicts: str) -> list[Result]:
         return [result for result in self.scenarios if result.verdict in verdicts]
 
-    def exit_status(self, fail_on: Iterable[str] = ()) -> int:
-        if self.problems or self.having(*WRONG, *fail_on):
-            return 1
-        return 2 if len(self.having("skipped")) == len(self.scenarios) else 0
+    @property
+    def wrong(self) -> list[Result]:
+        return [result for result in self.scenarios if result.wrong]
+
+    def exit_status(self, fail_on: Iterable[str] = ()) -> Exit:
+        if self.problems or self.wrong or self.having(*fail_on):
+            return Exit.WRONG
+        told = len(self.scenarios) - len(self.having(Verdict.SKIPPED, Verdict.INCONCLUSIVE))
+        return Exit.WELL if told else Exit.BAD_USAGE

@@ -4,168 +4,95 @@ Admission reads policies from caches that lag, but apply changes in order. So a 
 policy of the same kind, and a request is dry-run against the canary until the answer shows that number.
 """
 
+from __future__ import annotations
+
 import contextlib
 import itertools
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from quotaspec.kube.api import Api
-from quotaspec.kube.discovery import Kinds
+from quotaspec.kube.api import DRY_RUN, Api
 from quotaspec.kube.patience import attempts
-from quotaspec.kube.waiting import named, wait
-from quotaspec.model.answer import Answer
+from quotaspec.model.answer import Answer, Cause
 from quotaspec.model.errors import Broken
-from quotaspec.model.fields import Json, dig
-from quotaspec.model.pods import claim_spec, image_tags, manifest, pod_spec, template
-from quotaspec.model.quantity import same_quantity
-from quotaspec.policy.counting import CLUSTER_QUOTAS, IMAGE_STREAMS, quota_status
+from quotaspec.policy.canaries import Canary
+from quotaspec.policy.probes import Probe
 
+if TYPE_CHECKING:
+    from quotaspec.policy.cluster import Cluster
 
-@dataclass(frozen=True)
-class Probe:
-    """One admission cache, and how to make it show a number."""
-
-    name: str
-    policy: str  # the resource that the cache holds
-    spec: Callable[[int], Json]
-    request: Json
-    shows: Callable[[Answer, int], bool]
-    key: str = ""  # for a quota: the key whose status carries the number
-    numbers: range = range(1, 1_000_000, 2)  # odd, so that none is printed in other units, as 1000 is
-
-
-def _claim(size: str) -> Json:
-    return manifest("persistentvolumeclaims", "canary", spec=claim_spec(size, ""))
-
-
-def _quota_probe(name: str, policy: str, key: str, request: Json) -> Probe:
-    def shows(answer: Answer, number: int) -> bool:
-        return f"used: {key}={number}," in answer.message
-
-    return Probe(name, policy, lambda _: {"hard": {key: "0"}}, request, shows, key)
-
-
-def _limits(kind: str, bound: str, resource: str, amount: object) -> Json:
-    return {"limits": [{"type": kind, bound: {resource: str(amount)}}]}
-
-
-_CONTROLLER = manifest("replicationcontrollers", "canary", spec={"replicas": 0, "template": template("c", pod_spec())})
-_STREAM = manifest(IMAGE_STREAMS, "canary")
-_TAGS = image_tags(9)
-
-QUOTA = _quota_probe("quota", "resourcequotas", "persistentvolumeclaims", _claim("1Gi"))
-LIMITS = Probe(
-    "limits",
-    "limitranges",
-    lambda number: _limits("PersistentVolumeClaim", "max", "storage", 2**31 + number),
-    _claim("3Gi"),
-    lambda answer, number: f" is {2**31 + number}," in answer.message,
-)
-CLUSTER_QUOTA = _quota_probe("cluster-quota", CLUSTER_QUOTAS, "replicationcontrollers", _CONTROLLER)
-
-# OpenShift's own API server admits image streams and the like, with caches of its own. So does its override webhook.
-OPENSHIFT_PROBES = (
-    _quota_probe("openshift-quota", "resourcequotas", "openshift.io/imagestreams", _STREAM),
-    _quota_probe(
-        "openshift-cluster-quota",
-        CLUSTER_QUOTAS,
-        "count/templates.template.openshift.io",
-        manifest("templates.template.openshift.io", "canary", objects=[]),
-    ),
-    Probe(
-        "openshift-limits",
-        "limitranges",
-        lambda number: _limits("openshift.io/ImageStream", "max", "openshift.io/image-tags", number),
-        {**_STREAM, "spec": {"tags": _TAGS}},
-        lambda answer, number: f"({len(_TAGS)} > {number})" in answer.message,
-        numbers=range(1, len(_TAGS)),
-    ),
-)
-OVERRIDE = Probe(
-    "override",
-    "limitranges",
-    lambda number: _limits("Container", "min", "memory", 2**30 - number),
-    manifest("pods", "canary", spec=pod_spec(limits={"memory": "1Gi"})),
-    lambda answer, number: answer.accepted and same_quantity(_memory_request(answer.body), 2**30 - number),
-)
-PROBES = (QUOTA, LIMITS, CLUSTER_QUOTA, *OPENSHIFT_PROBES, OVERRIDE)
-
-
-def _memory_request(pod: Json) -> object:
-    return dig(pod["spec"]["containers"][0], "resources", "requests", "memory")
+WITNESSES = 2  # further answers that are wanted where there may be several API servers
+FIRST_SECONDS = 10.0  # a canary that shows no number in this time shows that nothing is enforced
+_REWRITE_EVERY = 8  # attempts, since a recount by the controller wipes the number
 
 
 class Barrier:
-    """One worker's canaries, in a namespace of their own."""
+    """One worker's canaries."""
 
-    def __init__(self, api: Api, kinds: Kinds, namespace: str, labels: Json, seconds: float, witnesses: int) -> None:
-        self._api, self._kinds, self._namespace, self._labels = api, kinds, namespace, labels
-        self._seconds = seconds
-        self._witnesses = witnesses
-        self._numbers: dict[str, itertools.cycle[int]] = {}
-        self.unenforced: set[str] = set()
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._canaries: dict[str, tuple[Canary, itertools.cycle[int]]] = {}
+
+    def unenforced(self, probe: Probe) -> bool:
+        """Found once in a run, so that each worker need not wait to see it."""
+        return probe.name not in self._canaries and (self._cluster.folder / f"unenforced-{probe.name}").exists()
 
     def enforces(self, probe: Probe) -> bool:
         """Pass the barrier. Only a canary that has never shown a number may show that nothing is enforced."""
-        if probe.name in self.unenforced:
+        if self.unenforced(probe):
             return False
-        first_time = probe.name not in self._numbers
-        if first_time:
-            self._hatch(probe)
-        number = next(self._numbers[probe.name])
-        for attempt in attempts(self._seconds):
-            if attempt % 8 == 0:  # again now and then, since a recount by the controller wipes the number
-                self._write(probe, number)
-            answer = self._ask(self._api, probe)
-            if probe.shows(answer, number) and self._others_agree(probe, number):
+        first_time = probe.name not in self._canaries
+        canary, numbers = self._canaries.get(probe.name) or self._create_canary(probe)
+        number = next(numbers)
+        seconds = FIRST_SECONDS if first_time else max(self._cluster.timeout, FIRST_SECONDS)
+        for attempt in attempts(seconds):
+            if attempt % _REWRITE_EVERY == 0:
+                self._write(canary, probe, number)
+            answer = self._ask(self._cluster.api, canary, probe)
+            if probe.shows(answer, number) and self._others_agree(canary, probe, number):
+                self._canaries[probe.name] = canary, numbers
                 return True
-        if first_time and (answer.accepted or (probe is LIMITS and self._name(QUOTA) in answer.message)):
-            self.unenforced.add(probe.name)
+        if first_time and self._got_past(answer, probe):
+            (self._cluster.folder / f"unenforced-{probe.name}").touch()
             return False
-        raise Broken(f"admission did not see a change to {probe.policy} in {self._seconds:g} s; it last said {answer}")
+        raise Broken(f"admission did not see a change to {probe.policy} in {seconds:g} s; it last said {answer}")
 
-    def _others_agree(self, probe: Probe, number: int) -> bool:
+    @staticmethod
+    def _got_past(answer: Answer, probe: Probe) -> bool:
+        """Whether the request passed the plugin untouched, whatever a later plugin then made of it."""
+        if probe.opted_in:  # the override raised nothing, so the limit range refused the pod, or something else did
+            return answer.accepted or answer.refused
+        return answer.accepted or (not probe.key and answer.cause is Cause.QUOTA)
+
+    def _others_agree(self, canary: Canary, probe: Probe, number: int) -> bool:
         """One answer proves one API server. New connections may reach the others."""
 
         def witness(_: int) -> bool:
-            with contextlib.closing(self._api.reconnected()) as api:
-                return probe.shows(self._ask(api, probe), number)
+            with contextlib.closing(self._cluster.api.reconnected()) as api:
+                return probe.shows(self._ask(api, canary, probe), number)
 
+        if self._cluster.handle.throwaway:
+            return True
         with ThreadPoolExecutor() as pool:
-            return all(pool.map(witness, range(self._witnesses)))
+            return all(pool.map(witness, range(WITNESSES)))
 
-    def _name(self, probe: Probe) -> str:
-        return f"{self._namespace}-{probe.name}"
+    def _create_canary(self, probe: Probe) -> tuple[Canary, itertools.cycle[int]]:
+        cluster = self._cluster
+        canary = cluster.canary(probe.policy, probe.name, opted_in=probe.opted_in)
+        canary.create(probe.spec(probe.numbers[-1]))
+        return canary, itertools.cycle(probe.numbers)
 
-    def _hatch(self, probe: Probe) -> None:
-        kind, name = self._kinds[probe.policy], self._name(probe)
-        spec = probe.spec(probe.numbers[-1])
-        if probe.policy == CLUSTER_QUOTAS:
-            spec = {"quota": spec, "selector": {"labels": {"matchLabels": self._labels}}}
-        body = kind.typed({"metadata": {"name": name, "labels": self._labels}, "spec": spec})
-        answer = self._api.request("POST", kind.path(self._namespace), body, repeatable=True)
-        if not answer.name_taken:
-            answer.require()
-        if probe.key:
+    @staticmethod
+    def _write(canary: Canary, probe: Probe, number: int) -> None:
+        if probe.key:  # the whole status, so that the barrier does not depend on the quota controller
+            canary.set_status(probe.spec(number)["hard"], {probe.key: str(number)})
+        else:
+            canary.set_spec(probe.spec(number))
 
-            def counted(quotas: list[Json]) -> str | None:
-                filled_in = quotas and probe.key in (quota_status(quotas[0]).get("used") or {})
-                return None if filled_in else "A new quota got no status: is the quota controller running?"
-
-            wait(self._api, kind.path(self._namespace), counted, max(self._seconds, 60), named(name))
-        self._numbers[probe.name] = itertools.cycle(probe.numbers)
-
-    def _write(self, probe: Probe, number: int) -> None:
-        usage = {"used": {probe.key: str(number)}}
-        status = {"total": usage} if probe.policy == CLUSTER_QUOTAS else usage
-        patch, subresource = ({"status": status}, "status") if probe.key else ({"spec": probe.spec(number)}, "")
-        path = self._kinds[probe.policy].path(self._namespace, self._name(probe), subresource)
-        self._api.request("PATCH", path, patch, repeatable=True).require()
-
-    def _ask(self, api: Api, probe: Probe) -> Answer:
-        kind = self._kinds.of(probe.request)
-        answer = api.request("POST", kind.path(self._namespace), kind.typed(probe.request), {"dryRun": "All"})
-        if answer.denied:
+    def _ask(self, api: Api, canary: Canary, probe: Probe) -> Answer:
+        kind = self._cluster.kinds.of(probe.request)
+        request = kind.typed(self._cluster.pod_style.apply(probe.request))
+        answer = api.request("POST", kind.path(canary.namespace), request, DRY_RUN)
+        if answer.cause is Cause.NO_PERMISSION:
             answer.require()
         return answer

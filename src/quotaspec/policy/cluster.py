@@ -2,68 +2,95 @@
 
 import json
 import secrets
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from packaging.version import Version
-
 from quotaspec.clusters.spec import Handle
-from quotaspec.kube.api import Api
-from quotaspec.kube.discovery import Kinds
+from quotaspec.inputs.options import Options
+from quotaspec.kube.api import DRY_RUN, Api
+from quotaspec.kube.discovery import Kind, Kinds
+from quotaspec.kube.patience import attempts
 from quotaspec.kube.schema import Schema
-from quotaspec.kube.waiting import named, wait
+from quotaspec.kube.waiting import Subject, wait
 from quotaspec.model import labels
-from quotaspec.model.errors import NoCluster
+from quotaspec.model.answer import Answer, Cause
+from quotaspec.model.errors import Broken, NoCluster
 from quotaspec.model.fields import Json, name_of
+from quotaspec.model.kinds import ACCOUNTS, LIMIT_RANGES, PODS, QUOTAS, UNKNOWN, KindFacts
+from quotaspec.model.pods import manifest
 from quotaspec.model.releases import server_release
+from quotaspec.model.results import Provider
+from quotaspec.policy import probes
 from quotaspec.policy.barrier import Barrier
-from quotaspec.session.cleanup import NAMESPACES
+from quotaspec.policy.canaries import Canary
+from quotaspec.policy.openshift import OpenShift, is_openshift
+from quotaspec.policy.platform import Kubernetes, Platform
+from quotaspec.policy.pod_trial import PodTrial, try_pods
+from quotaspec.policy.sentinels import Sentinels
 
-WITNESSES = 2  # further answers that the barrier wants where there may be several API servers
-FURNITURE = ("serviceaccounts", "secrets", "configmaps")  # what a new namespace is given
+_START_SECONDS = 10.0  # a new namespace gets its default objects in this time, however short a step's wait is
 
 
 class Cluster:
-    def __init__(
-        self, handle: Handle, run: str, folder: Path, timeout: float | None = None, allow_disruption: bool = False
-    ) -> None:
+    def __init__(self, handle: Handle, run: str, folder: Path, options: Options) -> None:
         self.handle = handle
         self.run = run
         self.folder = folder  # shared by the run's workers
-        self.timeout = timeout or (10.0 if handle.kind == "local" else 60.0)
-        self.may_disrupt = allow_disruption or handle.throwaway
+        self.timeout = options.timeout or (10.0 if handle.provider is Provider.LOCAL else 60.0)
+        self.may_disrupt = options.allow_disruption or handle.throwaway
+        self.pod_style = options.pod_style
         self.api = Api(Path(handle.kubeconfig), handle.context)
         self.kinds = Kinds(self.api)
-        self.capabilities: dict[str, str | None] = {}  # what was asked for, and why it is missing, if it is
-        status, text = self.api.ping()
-        if status not in (200, 429):
-            reason = {0: text, 401: "it does not accept the credentials"}.get(status, f"/version got {status}")
-            raise NoCluster(f"cannot use {self.api.server}: {reason}")
-        self.git_version: str = (json.loads(text) if status == 200 else self.api.get("/version"))["gitVersion"]
+        self.git_version = self._version()
         self.release = server_release(self.git_version)
+        # Many kubeconfigs call their context "default", so its name alone would not keep two clusters apart.
+        own_name = f"{self.api.context.name} at {self.api.context.address}"
+        self.name = options.cluster_name or (handle.provider.value if handle.throwaway else own_name)
+        self.barrier = Barrier(self)
+        self.sentinels = Sentinels(self)
+        self._with_accounts: set[str] = set()
+
+    @cached_property
+    def platform(self) -> Platform:
+        return (OpenShift if is_openshift(self.kinds) else Kubernetes)(self.api, self.kinds, self.release)
 
     @cached_property
     def schema(self) -> Schema:
         return Schema(self.api)
 
     @cached_property
-    def openshift(self) -> bool:
-        return self.kinds.find("projects.project.openshift.io") is not None
+    def probes(self) -> Sequence[probes.Probe]:
+        return (probes.QUOTA, probes.limits_probe(self.claim_sizes[1]), *self.platform.probes)
 
     @cached_property
     def canary_namespace(self) -> str:
-        name = self.new_name("canary-")
-        own_labels = {**self.owner(name), labels.CANARY: "true", labels.OVERRIDE_OPT_IN: "true"}
-        self.make_namespace(self.api, {"name": name, "labels": own_labels, "annotations": {labels.HEARTBEAT: "start"}})
+        return self._make_own_namespace("canary-", {})
+
+    @cached_property
+    def opted_in_namespace(self) -> str:
+        name = self._make_own_namespace("override-", {labels.OVERRIDE_OPT_IN: "true"})
+        self.await_accounts(name)
         return name
 
     @cached_property
-    def barrier(self) -> Barrier:
-        name = self.canary_namespace
-        witnesses = 0 if self.handle.throwaway else WITNESSES
-        barrier = Barrier(self.api, self.kinds, name, self.owner(name), self.timeout, witnesses)
-        barrier.unenforced.update(self.handle.unenforced)
-        return barrier
+    def own_policies(self) -> list[Json]:
+        """Those that the cluster puts on a new project, as seen in the canary's once that has its default objects."""
+        self.await_accounts(self.canary_namespace)
+        found = self.policies_in(self.canary_namespace)
+        return [policy for policy in found if not name_of(policy).startswith(self.canary_namespace)]
+
+    @cached_property
+    def claim_sizes(self) -> tuple[int, int]:
+        return probes.claim_sizes([policy for policy in self.own_policies if policy["kind"] == "LimitRange"])
+
+    @cached_property
+    def pod_trial(self) -> PodTrial:
+        self.await_accounts(self.canary_namespace)
+        return try_pods(lambda spec: self.dry_run_pod(self.canary_namespace, spec))
+
+    def facts(self, kind: Kind) -> KindFacts:
+        return self.platform.kinds.get(kind.resource, UNKNOWN)
 
     def new_name(self, purpose: str = "") -> str:
         return f"qs-{self.run}-{purpose}{secrets.token_hex(4)}"
@@ -71,41 +98,83 @@ class Cluster:
     def owner(self, scenario: str) -> dict[str, str]:
         return {labels.RUN: self.run, labels.SCENARIO: scenario}
 
+    def canary(self, resource: str, purpose: str, *, opted_in: bool = False) -> Canary:
+        namespace = self.opted_in_namespace if opted_in else self.canary_namespace
+        return Canary(self.api, self.kinds[resource], namespace, purpose, self.owner(namespace))
+
     def make_namespace(self, api: Api, metadata: Json) -> None:
-        # The name is random, so if it is taken, an earlier attempt of ours took it.
-        answer = api.request("POST", NAMESPACES, {"metadata": metadata}, repeatable=True)
-        if not answer.name_taken:
+        answer = self.platform.make_namespace(api, metadata)
+        if answer.cause is not Cause.NAME_TAKEN:  # the name is random, so an earlier attempt of ours took it
             answer.require()
 
-    def await_furniture(self, namespace: str, resource: str) -> None:
+    def policies_in(self, namespace: str) -> list[Json]:
+        """Every quota and limit range that applies there, as far as this user may list them."""
+        views = (
+            [kind for kind in self.kinds.all() if kind.resource in self.platform.quota_views]
+            if self.platform.quota_views
+            else []
+        )
+        return [
+            kind.typed(item)
+            for kind in (self.kinds[QUOTAS], self.kinds[LIMIT_RANGES], *views)
+            for item in self.api.request("GET", kind.path(namespace)).body.get("items") or ()
+        ]
+
+    def await_own_policies(self, namespace: str, resource: str) -> bool:
+        """Wait until a new project has the cluster's policies of this kind. Says whether there are any."""
+        kind = self.kinds[resource]
+        count = sum(policy["kind"] == kind.kind for policy in self.own_policies)
+
+        def complete(items: list[Json]) -> str | None:
+            return (
+                None if len(items) >= count else f"A new project has {len(items)} of the cluster's {count} {resource}."
+            )
+
+        return bool(count and wait(self.api, Subject(kind, namespace), complete, self._patience))
+
+    def await_accounts(self, namespace: str) -> None:
+        if namespace not in self._with_accounts:
+            self.await_defaults(namespace, ACCOUNTS)
+            self._with_accounts.add(namespace)
+
+    def await_defaults(self, namespace: str, resource: str) -> None:
         """Wait for the service accounts, secrets or config maps that a namespace gets a moment after it is made."""
-        path = self.kinds[resource].path
-        with_token = self.release < Version("1.24")
-        least = {"serviceaccounts": 1, "secrets": with_token, "configmaps": self.release >= Version("1.20")}[resource]
-        if not self.handle.throwaway:  # OpenShift and add-ons give more: as many as an older namespace of ours has
-            least = max(least, len(self.api.get(path(self.canary_namespace))["items"]))
+        kind, least = self.kinds[resource], 0
+        if not self.handle.throwaway:  # add-ons give more: as many as an older namespace of ours has
+            least = len(self.api.items(kind.path(self.canary_namespace)))
 
-        def furnished(items: list[Json]) -> str | None:
-            if len(items) < least:
-                return f"A new namespace has {len(items)} of its {least} {resource}: are the controllers running?"
-            ready = [name_of(item) for item in items if item.get("secrets") or not with_token]
-            lacking = resource == "serviceaccounts" and "default" not in ready
-            return "The default service account is not ready: are the controllers running?" if lacking else None
+        def complete(items: list[Json]) -> str | None:
+            return self.platform.defaults_complaint(namespace, resource, items, least)
 
-        if least:
-            wait(self.api, path(namespace), furnished, self.timeout)
-        if resource == "serviceaccounts" and self.openshift:
-            wait(self.api, NAMESPACES, _has_uid_range, self.timeout, named(namespace))
+        if complete([]):
+            wait(self.api, Subject(kind, namespace), complete, self._patience)
+        if resource == ACCOUNTS and not any(
+            self.platform.is_ready_for_pods(namespace) for _ in attempts(self._patience)
+        ):
+            raise Broken("a new project got no range of user ids, so it can have no pods")
 
-    def permits(self, verb: str, resource: str, api: Api | None = None, namespace: str = "") -> bool:
-        name, _, subresource = resource.partition("/")
-        plural, _, group = name.partition(".")
-        asked = {"verb": verb, "resource": plural, "group": group, "subresource": subresource, "namespace": namespace}
-        path = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"
-        review = (api or self.api).request("POST", path, {"spec": {"resourceAttributes": asked}}, repeatable=True)
-        return bool(review.require()["status"]["allowed"])
+    def dry_run_pod(self, namespace: str, spec: Json, metadata: Json | None = None) -> Answer:
+        pods = self.kinds[PODS]
+        pod = pods.typed(manifest(PODS, "trial", spec=spec))
+        pod["metadata"] = {**(metadata or {}), **pod["metadata"]}
+        return self.api.request("POST", pods.path(namespace), self.pod_style.apply(pod), DRY_RUN)
 
+    @property
+    def _patience(self) -> float:
+        return max(self.timeout, _START_SECONDS)
 
-def _has_uid_range(namespaces: list[Json]) -> str | None:
-    ready = namespaces and "openshift.io/sa.scc.uid-range" in namespaces[0]["metadata"].get("annotations", ())
-    return None if ready else "A new project got no range of user ids, so it can have no pods."
+    def _make_own_namespace(self, purpose: str, more_labels: Json) -> str:
+        name = self.new_name(purpose)
+        own_labels = {**self.owner(name), labels.CANARY: "true", **more_labels}
+        self.make_namespace(self.api, {"name": name, "labels": own_labels, "annotations": {labels.HEARTBEAT: "start"}})
+        return name
+
+    def _version(self) -> str:
+        status, text = self.api.ping()
+        if status not in (200, 429):
+            reason = {0: text, 401: "it does not accept the credentials"}.get(status, f"/version got {status}")
+            raise NoCluster(f"cannot use {self.api.server}: {reason}")
+        try:
+            return str((json.loads(text) if status == 200 else self.api.get("/version"))["gitVersion"])
+        except (ValueError, KeyError, TypeError):
+            raise NoCluster(f"cannot use {self.api.server}: what answers there is no Kubernetes API server") from None

@@ -1,130 +1,123 @@
 """Keeping a scenario's requests in step with its policies, so that no request meets an out-of-date one."""
 
+import contextlib
+
 from quotaspec.kube.api import Api
 from quotaspec.kube.discovery import Kind
-from quotaspec.kube.patience import attempts
-from quotaspec.kube.waiting import named, wait
-from quotaspec.model.errors import Broken
-from quotaspec.model.fields import Json, dig, maps_in, name_of
-from quotaspec.model.pods import manifest, pod_spec
-from quotaspec.policy import barrier
-from quotaspec.policy.cluster import FURNITURE, Cluster
-from quotaspec.policy.counting import CLUSTER_QUOTAS, catch_up, counted_kind, quota_limits, uncounted
-from quotaspec.session.cleanup import NAMESPACES
-
-QUOTAS = ("resourcequotas", CLUSTER_QUOTAS)
-_ALWAYS = {barrier.QUOTA.name, barrier.LIMITS.name, barrier.CLUSTER_QUOTA.name}
-_POD_CLASSES = {"PriorityClass": "priorityClassName", "RuntimeClass": "runtimeClassName"}
+from quotaspec.kube.waiting import Subject, wait
+from quotaspec.model.errors import Missing
+from quotaspec.model.fields import Json, name_of
+from quotaspec.model.kinds import ACCOUNTS, DEFINITIONS, LIMIT_RANGES, NAMESPACES, QUOTAS, Role
+from quotaspec.model.pods import pods_in
+from quotaspec.model.quotas import quota_limits
+from quotaspec.policy import admission
+from quotaspec.policy.cluster import Cluster
+from quotaspec.policy.counting import catch_up, counted_kind, status_complaint
+from quotaspec.policy.platform import DEFAULT_OBJECTS
 
 
-class Policies:
-    def __init__(self, cluster: Cluster, api: Api, namespaces: list[str]) -> None:
-        self._cluster, self._api, self._namespaces = cluster, api, namespaces
+class Enforcement:
+    def __init__(self, cluster: Cluster, api: Api, namespaces: list[str], seconds: float) -> None:
+        self._cluster, self._api, self._namespaces, self._seconds = cluster, api, namespaces, seconds
         self._behind: set[str] = set()  # the probes whose caches may not have seen the latest change
-        self._furnished: set[tuple[str, str]] = set()
-        self._cluster_quotas: set[str] = set()
+        self._rules_behind: dict[str, Kind] = {}  # the same for webhooks and admission policies
+        self._complete: set[tuple[str, str]] = set()  # each namespace and resource that has its default objects
+        self._spanning_quotas: set[tuple[Kind, str]] = set()
         self._has_objects = False
-        self.openshift_override = False
+        self.has_own_policies = False
+        self.quota_resources: set[str] = set()  # the kinds of quota that apply to the scenario
+        self.opted_in = False
 
-    def furnish(self, namespace: str, resource: str) -> None:
-        if resource in FURNITURE and (namespace, resource) not in self._furnished:
-            self._cluster.await_furniture(namespace, resource)
-            self._furnished.add((namespace, resource))
+    def await_defaults(self, namespace: str, resource: str) -> None:
+        if resource in DEFAULT_OBJECTS and (namespace, resource) not in self._complete:
+            self._cluster.await_defaults(namespace, resource)
+            self._complete.add((namespace, resource))
 
-    def changed(self, resource: str) -> None:
-        """Note that objects of this kind were seen to change. If they are policies, the next request waits for it."""
-        self._behind.update(probe.name for probe in barrier.PROBES if probe.policy == resource)
+    def usage_changed(self) -> None:
+        for resource in self.quota_resources:
+            self._changed(resource)
 
     def before(self, kind: Kind, namespace: str, body: Json) -> None:
-        if kind.resource in QUOTAS:
+        role = self._cluster.facts(kind).role
+        if role is Role.QUOTA:
             self._before_quota(kind, namespace, body)
-        elif kind.resource != "limitranges":
+        elif role is not Role.LIMITS:
             self._has_objects = True
-        if any("containers" in part for part in maps_in(body)):
-            self.furnish(namespace, "serviceaccounts")
-        self.enforce(openshift=kind.group.endswith("openshift.io") and kind.namespaced)
+        if next(pods_in(body), None):
+            self.await_defaults(namespace, ACCOUNTS)
+        if not admission.is_admission_rule(kind):  # a policy and its binding are waited for together
+            self.enforce_for(kind)
 
     def after(self, kind: Kind, namespace: str, item: Json | None) -> None:
         """Return once a write is in force. The item is what was written, unless it was a deletion or a status."""
-        self.changed(kind.resource)
-        if item and kind.resource in QUOTAS:
-            self._cluster_quotas.update([] if kind.namespaced else [name_of(item)])
-            self.await_status(kind, namespace, name_of(item))
-        elif item and kind.kind in _POD_CLASSES:
-            self._await_class(namespace, _POD_CLASSES[kind.kind], name_of(item))
-        elif item and kind.kind == "CustomResourceDefinition":
-            self._await_kind(name_of(item))
-        elif item and kind.kind == "Namespace":
-            for name in self._cluster_quotas:
-                self.await_status(self._cluster.kinds[CLUSTER_QUOTAS], namespace, name)
-        self.enforce()
+        facts = self._cluster.facts(kind)
+        if facts.is_policy:
+            self._after_policy(kind, namespace, item)
+        elif admission.is_admission_rule(kind):
+            self._rules_behind[kind.kind.removesuffix("Binding")] = kind
+        elif item and kind.resource in admission.POD_CLASSES:
+            self.await_defaults(namespace, ACCOUNTS)
+            admission.await_class(self._cluster, namespace, kind, name_of(item), self._seconds)
+        elif item and kind.resource == DEFINITIONS:
+            admission.await_kind(self._cluster, name_of(item), self._seconds)
+        elif item and kind.resource == NAMESPACES:
+            self.await_cluster_policies(name_of(item))
+            for quota_kind, name in self._spanning_quotas:
+                self._await_status(Subject(quota_kind, None, name))
 
-    def around_command(self, namespace: str, *, done: bool) -> None:
-        """A command may make anything, policies included."""
+    def await_cluster_policies(self, namespace: str) -> None:
+        """A cluster that gives new projects a policy does so a moment later, and a scenario must not race it."""
+        for resource in (LIMIT_RANGES, QUOTAS):
+            if self._cluster.await_own_policies(namespace, resource):
+                self._changed(resource)
+                if resource == QUOTAS:
+                    self._await_status(Subject(self._cluster.kinds[QUOTAS], namespace))
+
+    def before_command(self, namespace: str, kinds: list[Kind]) -> None:
+        """A command may list, count or use any of the default objects."""
+        for resource in DEFAULT_OBJECTS:
+            self.await_defaults(namespace, resource)
+        for kind in kinds:
+            self.enforce_for(kind)
         self._has_objects = True
-        for resource in FURNITURE:
-            self.furnish(namespace, resource)
-        if done:
-            self.await_status(self._cluster.kinds["resourcequotas"], namespace)
-        self.enforce(openshift=self._cluster.openshift)
 
-    def await_status(self, kind: Kind, namespace: str, name: str = "") -> None:
-        self.changed(kind.resource)
-        query = named(name) if name else None
-        wait(self._api, kind.path(namespace), self._uncounted, self._cluster.timeout, query)
-
-    def enforce(self, *, openshift: bool = False) -> None:
-        due = _ALWAYS | {probe.name for probe in barrier.OPENSHIFT_PROBES if openshift}
-        due |= {barrier.OVERRIDE.name} if self.openshift_override else set()
-        for probe in barrier.PROBES:
-            if probe.name in self._behind & due:
-                self._cluster.barrier.enforces(probe)
+    def enforce_for(self, kind: Kind | None) -> None:
+        """Pass each barrier that a request for this kind needs; for None, those that all requests do."""
+        while kind and self._rules_behind:
+            owner = self._cluster.owner(self._namespaces[0])
+            admission.await_admission_rules(self._cluster, self._rules_behind.popitem()[1], owner, self._seconds)
+        for probe in self._cluster.probes if self._behind else ():
+            decides = (not probe.groups or (kind and kind.group in probe.groups)) and (
+                self.opted_in or not probe.opted_in
+            )
+            if decides and probe.name in self._behind:
+                # Someone who may not make policies has none to wait for but the cluster's, which are older.
+                with contextlib.nullcontext() if self.has_own_policies else contextlib.suppress(Missing):
+                    self._cluster.barrier.enforces(probe)
                 self._behind.remove(probe.name)
 
-    def _uncounted(self, quotas: list[Json]) -> str | None:
-        for quota in quotas:
-            if selector := dig(quota, "spec", "selector"):
-                selected = self._selected(selector)
-                listed = {entry["namespace"] for entry in dig(quota, "status", "namespaces") or ()}
-                if listed != selected:
-                    return f'Cluster quota "{name_of(quota)}" counts {sorted(listed)}, not {sorted(selected)}.'
-                if not selected:
-                    return None
-        return uncounted(quotas, self._cluster.kinds)
+    def _changed(self, resource: str) -> None:
+        self._behind.update(probe.name for probe in self._cluster.probes if probe.policy == resource)
 
-    def _selected(self, selector: Json) -> set[str]:
-        """The projects that a cluster quota's selector matches. The controller adds them to its status one by one."""
-        terms = [f"{key}={value}" for key, value in selector["labels"]["matchLabels"].items()]
-        for term in selector["labels"].get("matchExpressions") or ():
-            forms = {"Exists": "{key}", "DoesNotExist": "!{key}", "In": "{key} in ({0})", "NotIn": "{key} notin ({0})"}
-            terms.append(forms[term["operator"]].format(",".join(term.get("values") or ()), key=term["key"]))
-        wanted = (selector.get("annotations") or {}).items()
-        projects = self._api.get(NAMESPACES, {"labelSelector": ",".join(terms)})["items"]
-        return {name_of(each) for each in projects if wanted <= each["metadata"].get("annotations", {}).items()}
+    def _after_policy(self, kind: Kind, namespace: str, item: Json | None) -> None:
+        self.has_own_policies = True
+        self._changed(kind.resource)
+        if item is not None and self._cluster.facts(kind).role is Role.QUOTA:
+            if not kind.namespaced:
+                self._spanning_quotas.add((kind, name_of(item)))
+            self._await_status(Subject(kind, namespace, name_of(item)))
+        self.enforce_for(None)
+
+    def _await_status(self, quotas: Subject) -> None:
+        self.quota_resources.add(quotas.kind.resource)
+        self._changed(quotas.kind.resource)
+        wait(self._api, quotas, lambda items: status_complaint(items, self._cluster), self._seconds)
 
     def _before_quota(self, kind: Kind, namespace: str, body: Json) -> None:
-        kinds = self._cluster.kinds
-        counted = {each for key in quota_limits(body) if (each := counted_kind(key, kinds))} - {kind}
+        counted = {each for key in quota_limits(body) if (each := counted_kind(key, self._cluster))} - {kind}
         for project in [namespace] if kind.namespaced else self._namespaces:
             for each in counted:
-                self.furnish(project, each.resource)
-        present = {each for each in counted if self._has_objects or each.custom or each.resource in FURNITURE}
-        if kind.namespaced and present and catch_up(self._api, kinds, namespace, present, self._cluster.timeout):
-            self.changed(kind.resource)
-
-    def _await_class(self, namespace: str, field: str, name: str) -> None:
-        """Admission looks classes up in a cache too, and until it has this one it refuses pods that name it."""
-        self.furnish(namespace, "serviceaccounts")
-        pod = manifest("Pod", "probe", spec={**pod_spec(), field: name})
-        for _ in attempts(self._cluster.timeout):
-            answer = self._api.request("POST", self._cluster.kinds["pods"].path(namespace), pod, {"dryRun": "All"})
-            if not (name in answer.message and "found" in answer.message):
-                return
-        raise Broken(f"admission did not learn of the class: {answer}")
-
-    def _await_kind(self, resource: str) -> None:
-        for _ in attempts(self._cluster.timeout):
-            self._cluster.kinds.forget()
-            if self._cluster.kinds.find(resource):
-                return
-        raise Broken(f"{resource} was defined, but is not served")
+                self.await_defaults(project, each.resource)
+        present = {each for each in counted if self._has_objects or each.custom or each.resource in DEFAULT_OBJECTS}
+        if kind.namespaced and present and catch_up(self._cluster, namespace, present, self._seconds):
+            self._changed(kind.resource)

@@ -1,273 +1,305 @@
-"""A scenario's own corner of the cluster. Steps do everything through it."""
+"""A scenario's own corner of the cluster. Steps do everything through this face."""
 
-import re
 from collections.abc import Callable, Mapping
-from typing import Literal
+from dataclasses import dataclass, replace
+from types import TracebackType
+from typing import Self
 
-from filelock import FileLock
-from packaging.version import Version
-
-from quotaspec.kube.api import MERGE_PATCH, STRATEGIC_PATCH
+from quotaspec.inputs.command_lines import Command
 from quotaspec.kube.discovery import Kind
-from quotaspec.kube.waiting import Check, named, wait
+from quotaspec.kube.patience import attempts
+from quotaspec.kube.permissions import permits
+from quotaspec.kube.waiting import Check, Subject
 from quotaspec.model import labels
 from quotaspec.model.answer import Answer
-from quotaspec.model.errors import Broken, Mismatch, Missing, Unchecked
-from quotaspec.model.fields import Json, dig, name_of
+from quotaspec.model.errors import Broken, Interference, Slip
+from quotaspec.model.fields import Json, name_of
+from quotaspec.model.kinds import NAMESPACES, PODS
+from quotaspec.model.results import Phase
 from quotaspec.policy.cluster import Cluster
-from quotaspec.policy.enforcement import Policies
-from quotaspec.policy.workloads import SCALING_KINDS, await_rest
-from quotaspec.scenario.guards import confine, disruption, require_own_name
+from quotaspec.policy.counting import counted_resource
+from quotaspec.policy.enforcement import Enforcement
+from quotaspec.policy.settling import Change, Settling
+from quotaspec.policy.workloads import Shortfall
+from quotaspec.scenario import bundles, commands, slips
+from quotaspec.scenario.events import EventMarks
+from quotaspec.scenario.interference import Inquiry
+from quotaspec.scenario.judging import Judge
+from quotaspec.scenario.kubelet import PodPhase, pod_status
+from quotaspec.scenario.outcomes import Outcomes
+from quotaspec.scenario.ownership import Ownership
 from quotaspec.scenario.record import Record, StepRecord
-from quotaspec.session.preflight import own_policies, without_policy
+from quotaspec.scenario.writing import Write, Writer
 
-Phase = Literal["given", "when", "then"]
-# Left alone, these would keep asking for the pods that they were refused.
-_RESTLESS = (*SCALING_KINDS, "DaemonSet", "CronJob")
-_POLICIES = ("ResourceQuota", "LimitRange", "ClusterResourceQuota")
-_AT_ONCE = {"propagationPolicy": "Background", "gracePeriodSeconds": "0"}
+_IN_BACKGROUND = {"propagationPolicy": "Background"}
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What a scenario's later steps will need, which its earlier ones must know."""
+
+    reads_events: bool = False
+    classes: frozenset[str] = frozenset()  # the classes that its sentences name
 
 
 class Project:
-    """In a Given step a write must be accepted. In a When step its answer is kept for a Then step to judge."""
+    """As a context manager, it makes the namespace and removes what was made."""
 
-    def __init__(self, cluster: Cluster, timeout: float | None = None) -> None:
+    def __init__(self, cluster: Cluster, timeout: float | None = None, outlook: Outlook | None = None) -> None:
+        outlook = outlook or Outlook()
         self.cluster = cluster
         self.timeout = timeout or cluster.timeout
-        self.namespace = cluster.new_name()
-        self.current = self.namespace  # where requests go, in a scenario with several projects
-        self.namespaces = [self.namespace]
         self.record = Record()
-        self.api = cluster.api.recording(self.record.add, self.record.redactor)
-        self.actor = self.api  # who sends the When steps
-        self.policies = Policies(cluster, self.api, self.namespaces)
-        self.aliases: dict[tuple[str, str], str] = {}  # resource and alias: the generated name
-        self.made: list[tuple[Kind, str, str]] = []  # kind, namespace, name
-        self.phase: Phase = "given"
-        self._answer: Answer | None = None
-        self._judged = True
-        self._named: set[str] = set()  # what the scenario tried to create
-        self._unsettled: str | None = None
-        self._disruption = FileLock(cluster.folder / "disruption.lock")
+        self.api = cluster.api.recording(self.record.add)
+        self._ownership, self._outcomes = Ownership(cluster), Outcomes()
+        self._ownership.classes.update(outlook.classes)
+        self.namespace, self.namespaces = self._ownership.namespace, self._ownership.namespaces
+        self._enforcement = Enforcement(cluster, self.api, self.namespaces, self.timeout)
+        self._settling = Settling(cluster, self.namespaces, self._enforcement, self.timeout)
+        marks = EventMarks(cluster, self.namespaces, wanted=outlook.reads_events)
+        parts = (self._ownership, self._outcomes, self._enforcement, self._settling, marks)
+        self._writer = Writer(cluster, self.api, self.api, *parts)
+        self._judge = Judge(cluster, self.api, *parts, self.timeout)
+
+    # Its life
+
+    def __enter__(self) -> Self:
+        self.open()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, at: TracebackType | None) -> None:
+        self.close()
 
     def open(self) -> None:
-        self.cluster.make_namespace(self.api, {"name": self.namespace, "labels": self.cluster.owner(self.namespace)})
-        self.made.append((self.cluster.kinds["namespaces"], "", self.namespace))
+        self.cluster.make_namespace(self.api, {"name": self.namespace, "labels": self._ownership.labels})
+        self._ownership.add(self.kind(NAMESPACES), "", self.namespace)
+        self._enforcement.await_cluster_policies(self.namespace)
 
     def close(self, *, keep: bool = False) -> None:
-        """Start removing what was made, without waiting. Throwaway clusters keep namespaces, which go slowly."""
-        try:
-            for kind, namespace, name in reversed(self.made):
-                path = kind.path(namespace, name)
-                if keep and not kind.namespaced:
-                    mark = {"metadata": {"labels": {labels.KEPT: "true"}}}
-                    self.cluster.api.request("PATCH", path, mark, repeatable=True)
-                elif not keep and self._must_go(kind):
-                    self.cluster.api.request("DELETE", path, query=_AT_ONCE, repeatable=True)
-        finally:
-            self._disruption.release(force=True)
+        self._ownership.release(keep=keep)
 
     def begin_step(self, phase: Phase) -> None:
-        if phase != "then":
-            self._require_judged()
-        self.phase = phase
+        self._outcomes.begin(phase)
         self.record.steps.append(StepRecord())
 
     def finish(self) -> None:
         """Nothing passes unchecked."""
-        self._require_judged()
-        if self._unsettled:
-            raise Broken(self._unsettled)
+        self._outcomes.finish()
+        if not self.cluster.handle.throwaway:
+            self.require_namespace()
+
+    def require_namespace(self) -> None:
+        self._ownership.require_namespace()
+
+    def interference(self, *, as_expected: bool) -> Interference | None:
+        """How the cluster's own policies touched the scenario, if they did."""
+        return Inquiry(self.cluster, self._writer, self._judge, self.record).interference(as_expected=as_expected)
+
+    def unenforced(self) -> list[str]:
+        """What the run has found this cluster not to enforce."""
+        return [
+            each.unenforced for each in self.cluster.probes if each.unenforced and self.cluster.barrier.unenforced(each)
+        ]
+
+    # Names and places
+
+    @property
+    def current(self) -> str:
+        """The namespace that requests go to."""
+        return self._ownership.current
+
+    def kind(self, name: str) -> Kind:
+        return self.cluster.kinds[name]
+
+    def template_path(self, kind: str) -> tuple[str, ...]:
+        """Where an object of this kind has its pod."""
+        if (path := self.cluster.facts(self.kind(kind)).pod_at) is None:
+            raise Slip(f"a {self.kind(kind).kind} has no pod template that quotaspec knows of: patch it with YAML")
+        return path
 
     def own(self, name: str) -> str:
         """The scenario's own version of a cluster-wide name."""
-        return name if self.namespace in name else f"{self.namespace}-{name}"
+        return self._ownership.own(name)
+
+    def has_made(self, kind: str, name: str) -> bool:
+        return self._ownership.has_made(self.kind(kind), name)
+
+    def namespace_of(self, project: str) -> str:
+        return self._ownership.namespace_of(project)
+
+    def work_in(self, project: str) -> None:
+        self._ownership.current = self.namespace_of(project)
+
+    def has_alias(self, item: Json) -> bool:
+        return any(each["metadata"]["uid"] == item["metadata"]["uid"] for each in self._ownership.aliases.values())
+
+    def set_alias(self, kind: str, alias: str, item: Json) -> None:
+        """Let later steps use a word of their own for an object that a controller made."""
+        self._ownership.aliases[self.kind(kind).resource, alias] = item
+        self._ownership.use(self.kind(kind).resource, name_of(item))
 
     def note(self, text: str) -> None:
         """Add a line to this step in the report."""
-        self.record.steps[-1].notes.append(text)
+        self.record.step.notes.append(text)
 
     def disrupt(self, what: str) -> None:
         """Claim the right to affect the whole cluster. Such scenarios take turns."""
-        if not self.cluster.may_disrupt:
-            raise Missing(f"needs disruption, for {what}; see --allow-disruption")
-        self._disruption.acquire()
+        self._ownership.disrupt(what)
+
+    def act_as(self, user: str) -> None:
+        """Send later When steps as a user whom the scenario has given the right to create pods."""
+        actor = self.api.acting_as(user)
+        if not any(permits(actor, "create", PODS, self.current) for _ in attempts(self.timeout)):  # through a cache
+            raise Broken("the role was bound, but does not let its holder create pods")
+        self._writer.actor, self._outcomes.denials_count = actor, True
+
+    def opt_in(self) -> None:
+        """Let the resource override rewrite this project's pods."""
+        self.patch(NAMESPACES, self.current, {"metadata": {"labels": {labels.OVERRIDE_OPT_IN: "true"}}})
+        self._enforcement.opted_in = True
+
+    # Writing
 
     def create(self, item: Json, *, strict: bool = False) -> Answer:
         """Create an object. With strict, a field that the server does not know is an error."""
-        kind = self.cluster.kinds.of(item)
-        if not kind.namespaced:
-            require_own_name(kind, item, self.namespace)
-        self._named.add(name_of(item))
-        namespace = dig(item, "metadata", "namespace") or self.current
-        return self._write("POST", kind, namespace, "", kind.typed(item), {}, strict=strict)
+        return self._writer.create(item, strict=strict)
 
-    def dry_run(self, item: Json) -> Answer:
-        """Ask what admission would say to an object. The answer is the caller's to judge."""
-        kind = self.cluster.kinds.of(item)
-        self.policies.before(kind, self.current, item)
-        return self.actor.request("POST", kind.path(self.current), kind.typed(item), {"dryRun": "All"})
+    def load(self, items: list[Json], *, from_file: bool) -> None:
+        """Create objects as a team keeps them, in order, and stop at the first that is turned down."""
+        before = set(self._outcomes.dead_keys)
+        bundles.load(items, self._writer)
+        for key in self._outcomes.dead_keys.keys() - before if from_file else ():  # it may be meant for another cluster
+            self.note(self._outcomes.dead_keys.pop(key))
 
     def patch(self, kind: str, name: str, patch: Json, subresource: str = "", *, strict: bool = False) -> Answer:
         """Patch as kubectl does: a strategic merge, or a plain merge for a custom kind."""
-        found, name = self._own_object(kind, name)
-        return self._write("PATCH", found, self.current, name, patch, {}, subresource, strict=strict)
+        return self._writer.write(self._write("PATCH", kind, name, patch, subresource, strict))
 
     def post(self, kind: str, name: str, subresource: str, body: Json) -> Answer:
-        found, name = self._own_object(kind, name)
-        return self._write("POST", found, self.current, name, body, {}, subresource)
+        return self._writer.write(self._write("POST", kind, name, body, subresource))
 
     def delete(self, kind: str, name: str) -> Answer:
-        found, name = self._own_object(kind, name)
-        return self._write("DELETE", found, self.current, name, None, {"propagationPolicy": "Background"})
+        return self._writer.write(replace(self._write("DELETE", kind, name), query=_IN_BACKGROUND))
 
     def delete_labelled(self, kind: str, selector: str) -> None:
-        found = self.cluster.kinds[kind]
+        found = self.kind(kind)
         if not found.namespaced:
             raise Broken(f"{found.plural} are cluster-wide: delete the scenario's own by name")
         names = [name_of(item) for item in self.find(kind, {"labelSelector": selector})]
         if not names:
-            raise Broken(f'no {found.plural} are labelled "{selector}"')
+            raise Slip(f'no {found.plural} are labelled "{selector}"')
         if "deletecollection" in found.verbs:
-            query = {"labelSelector": selector, "propagationPolicy": "Background"}
-            self._write("DELETE", found, self.current, "", None, query)
+            self._writer.write(
+                Write("DELETE", found, self.current, query={"labelSelector": selector, **_IN_BACKGROUND})
+            )
         else:
             for name in names:
                 self.delete(kind, name)
 
-    def get(self, kind: str, name: str) -> Json:
-        found = self.cluster.kinds[kind]
-        return self.api.get(found.path(self.current, self.real_name(found, name)))
+    def dry_run(self, item: Json, *, as_outcome: bool = False) -> Answer:
+        """Ask what admission would say to an object. The answer is the caller's to judge, unless it is the step's."""
+        answer = self._writer.dry_run(self.cluster.kinds.of(item), item)
+        if as_outcome:
+            self._outcomes.conclude(answer)
+        elif self._outcomes.phase is Phase.THEN:
+            self._judge.inspected.add(self.cluster.kinds.of(item).resource)
+        return answer
 
-    def wait(self, kind: str, name: str, check: Callable[[Json], str | None], *, hold: float = 0) -> Json:
-        """Wait until the object exists and the check has no complaint; or insist on that for `hold` seconds."""
-        found = self.cluster.kinds[kind]
-        real = self.real_name(found, name)
-        absent = f'{found.kind} "{name}" does not exist.'
+    def run(self, command: Command) -> Answer:
+        if not command.writes:  # a Then step will look at what it prints
+            words = [word.partition("/")[0] for at in command.targets for word in command.words[at].split(",")]
+            self._judge.inspected.update(
+                kind.resource if (kind := self.cluster.kinds.find(word)) else PODS for word in words
+            )
+        return commands.run(command, self._writer, self.record, self.timeout)
 
-        def check_one(items: list[Json]) -> str | None:
-            item = next((item for item in items if name_of(item) == real), None)
-            return check(item) if item else absent
-
-        try:
-            items = self.wait_for_all(kind, check_one, named(real) if "watch" in found.verbs else None, hold=hold)
-        except Mismatch as error:
-            # No controller makes policies, so a name that the scenario never used is a slip, and no known bug.
-            if found.kind in _POLICIES and str(error).startswith(absent) and real not in self._named:
-                raise Broken(f"{absent} The scenario made none of that name.") from None
-            raise
-        return next(item for item in items if name_of(item) == real)
-
-    def wait_for_all(
-        self, kind: str, check: Check, query: Mapping[str, str] | None = None, *, hold: float = 0
-    ) -> list[Json]:
-        found = self.cluster.kinds[kind]
-        self.policies.furnish(self.current, found.resource)
-        self.policies.changed(found.resource)
-        return wait(self.api, found.path(self.current), check, hold or self.timeout, query, hold=bool(hold))
-
-    def await_workloads(self) -> None:
-        """Wait until the scenario's workloads have made the pods that they can. Call it before counting pods."""
-        for kind, namespace, name in self.made:
-            if kind.kind in SCALING_KINDS:
-                await_rest(self.cluster.api, kind, namespace, name, self.timeout)
+    def report_phase(self, pod: str, phase: PodPhase) -> None:
+        """Write a pod's status as a kubelet would."""
+        self.note(f"No node runs this pod. Its status was set to {phase} as a kubelet would set it.")
+        answer = self.patch(PODS, pod, {"status": pod_status(self.get(PODS, pod), phase)}, "status")
+        if not answer.accepted:
+            raise Broken(f"the pod's status could not be written: {answer}")
 
     def outcome(self) -> Answer:
         """The answer to the last When step, which now counts as checked."""
-        if self._answer is None:
-            raise Broken("there is no request to judge: put a When step before this one")
-        self._judged = True
-        return self._answer
+        return self._outcomes.take()
 
-    def conclude(self, answer: Answer) -> None:
-        """Deal with the answer to a write as the current step demands."""
-        by = re.search(r"(?:exceeded|failed) quota: ([\w.-]+)", answer.message)
-        if (
-            by
-            and by[1] not in self._named
-            and (found := [each for each in own_policies(self.cluster) if each[1] == by[1]])
-        ):
-            raise Missing(without_policy(*found[0]))  # else its refusal could pass for the one that is expected
-        meaningful = answer.refused or answer.name_taken or answer.bad_quantity
-        meaningful |= answer.denied and self.actor is not self.api
-        if self.phase != "when" or not meaningful:
-            answer.require()
-        if self.phase == "when" and self._judged:  # of several writes in a step, the first refusal stands
-            self._answer, self._judged = answer, answer.accepted
-        elif self.phase == "given":
-            self._answer = None
+    # Reading
 
-    def real_name(self, kind: Kind, name: str) -> str:
-        made = [each for each_kind, _, each in self.made if each_kind.resource == kind.resource]
-        if kind.kind == "AppliedClusterResourceQuota" or (not kind.namespaced and self.own(name) in made):
-            return self.own(name)
-        return self.aliases.get((kind.resource, name), name)
-
-    def namespace_of(self, project: str) -> str:
-        namespace = self.namespace if project == "main" else self.own(project)
-        if namespace not in self.namespaces:
-            raise Broken(f'the scenario has made no project "{project}"')
-        return namespace
+    def get(self, kind: str, name: str) -> Json:
+        """An object as it is now; in a Then step, once the controllers have acted."""
+        found = self._inspect(kind)
+        if self._outcomes.phase is Phase.THEN:
+            self._settling.settle(usage=True)
+        return self.api.get(found.path(self.current, self._ownership.real_name(found, name)))
 
     def find(self, kind: str, query: Mapping[str, str] | None = None) -> list[Json]:
         return self.wait_for_all(kind, lambda items: None, query)
 
-    def _own_object(self, kind: str, name: str) -> tuple[Kind, str]:
-        found = self.cluster.kinds[kind]
-        real = self.real_name(found, name)
-        mine = any(each.resource == found.resource and each_name == real for each, _, each_name in self.made)
-        if not real or not (found.namespaced or mine):
-            raise Broken(f'{found.kind} "{name}" is not this scenario\'s own, so it is left alone')
-        return found, real
+    def wait(self, kind: str, name: str, check: Callable[[Json], str | None], *, hold: float = 0) -> Json:
+        """Wait until the object exists and the check has no complaint; or insist on that for `hold` seconds."""
+        return self._judge.await_one(self._inspect(kind), name, check, hold_for=hold)
+
+    def wait_for_all(self, kind: str, check: Check, query: Mapping[str, str] | None = None) -> list[Json]:
+        self._inspect(kind)
+        return self.wait_for_names(kind, check, query)
+
+    def wait_for_names(
+        self, kind: str, check: Check, query: Mapping[str, str] | None = None, *, everywhere: bool = False
+    ) -> list[Json]:
+        """The same, for a check that looks only at which objects there are."""
+        found = self.kind(kind)
+        if self._outcomes.phase is Phase.THEN and not query:
+            self._judge.counted.add(found.resource)
+        return self._judge.await_all(Subject(found, None if everywhere else self.current, "", query or {}), check)
+
+    def wait_as_actor(self, kind: str, check: Check) -> list[Json]:
+        """The same, as whoever sends the When steps sees it."""
+        self._enforcement.enforce_for(self.kind(kind))
+        return self._judge.await_all(Subject(self.kind(kind), self.current), check, api=self._writer.actor)
+
+    def wait_for_absence(self, kind: str, name: str) -> None:
+        self._judge.await_absence(self.kind(kind), name)
+
+    def wait_for_warnings(self, kind: str, name: str, reason: str, good: Callable[[list[Json]], bool]) -> None:
+        self._judge.await_warnings(self.kind(kind), name, reason, good)
+
+    def await_workloads(self) -> None:
+        """Wait until the scenario's workloads have made the pods that they can."""
+        self._settling.settle(usage=False)
+
+    def shortfalls(self) -> list[Shortfall]:
+        return self._settling.shortfalls()
+
+    def check_absences(self, kind: str, fields: Json) -> None:
+        slips.check_absences(self.kind(kind), fields, self.cluster, self.record)
+
+    def quota_key(self, key: str) -> str:
+        """A key that a Then step is about, as the scenario's quotas spell it."""
+        key = bundles.own_key(key, self._ownership)
+        self._outcomes.dead_keys.pop(key, None)
+        self._judge.counted.add(counted_resource(key, self.cluster) or "")
+        return key
+
+    def has_deleted_for(self, key: str) -> bool:
+        """Whether the scenario deleted something that this key counts, and that is gone."""
+        deletions = [each for each in self._writer.sent if each.change is Change.DELETED]
+        counted = [each for each in deletions if each.kind.resource == counted_resource(key, self.cluster)]
+        return any(
+            not (each.name and Subject(each.kind, each.namespace, each.name).read(self.cluster.api)[0])
+            for each in counted
+        )
+
+    def _inspect(self, kind: str) -> Kind:
+        found = self.kind(kind)
+        if self._outcomes.phase is Phase.THEN:
+            self._judge.inspected.add(found.resource)
+        return found
 
     def _write(
-        self,
-        method: str,
-        kind: Kind,
-        namespace: str,
-        name: str,
-        body: Json | None,
-        query: dict[str, str],
-        subresource: str = "",
-        strict: bool = False,
-    ) -> Answer:
-        creating = method == "POST" and not subresource
-        if body is not None:
-            body = confine(kind, body, self.cluster.owner(self.namespace), self.namespaces)
-            if reason := disruption(kind, body, self.namespace, creating=creating):
-                self.disrupt(reason)
-            if strict and self.cluster.release < Version("1.25"):
-                self.cluster.schema.check(kind, body)
-        self.policies.before(kind, namespace, body or {})
-        answer = (self.actor if self.phase == "when" else self.api).request(
-            method,
-            kind.path(namespace, name, subresource),
-            body,
-            {**query, "fieldValidation": "Strict"} if strict else query,
-            patch_type=STRATEGIC_PATCH if kind.mergeable else MERGE_PATCH,
+        self, method: str, kind: str, name: str, body: Json | None = None, subresource: str = "", strict: bool = False
+    ) -> Write:
+        found = self.kind(kind)
+        return Write(
+            method, found, self.current, self._ownership.own_object(found, name), body, {}, subresource, strict
         )
-        if answer.accepted and creating:
-            self.made.append((kind, namespace, name_of(answer.body)))
-            self.namespaces += [name_of(answer.body)] if kind.kind == "Namespace" else []
-        self.conclude(answer)
-        if answer.accepted:
-            self._settle(kind, namespace, None if method == "DELETE" or subresource else answer.body)
-        return answer
-
-    def _settle(self, kind: Kind, namespace: str, item: Json | None) -> None:
-        try:
-            self.policies.after(kind, namespace, item)
-        except Mismatch as error:
-            if self.phase != "when":
-                raise
-            self._unsettled = str(error)  # this may be the very bug that a Then step is about to show
-
-    def _must_go(self, kind: Kind) -> bool:
-        if self.cluster.handle.throwaway:
-            return kind.kind in _RESTLESS or (not kind.namespaced and kind.kind != "Namespace")
-        # A pod on a node that does not exist would hold up its namespace for all of its grace period.
-        return not kind.namespaced or (kind.kind == "Pod" and self._disruption.is_locked)
-
-    def _require_judged(self) -> None:
-        if not self._judged:
-            raise Unchecked(f'A request was turned down and no "Then the request is ..." looked at it: {self._answer}')

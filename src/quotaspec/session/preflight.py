@@ -1,66 +1,76 @@
-"""The first look at a cluster: may we work here, and what does it do by itself?"""
+"""The first look at a cluster: may we work here, is it well, and what does it do by itself?"""
 
+import contextlib
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 
-from quotaspec.model.errors import NoCluster
+from quotaspec.kube.permissions import permits
+from quotaspec.model.capabilities import Capability
+from quotaspec.model.errors import Broken, ClusterLost, Interference, Missing, NoCluster
 from quotaspec.model.fields import name_of
-from quotaspec.policy import barrier
+from quotaspec.model.kinds import NAMESPACES
 from quotaspec.policy.cluster import Cluster
-from quotaspec.policy.counting import APPLIED_QUOTAS
-from quotaspec.session.capabilities import CAPABILITIES, lack
+from quotaspec.policy.probes import Probe
+from quotaspec.session.capabilities import Capabilities
 
-_REQUIRED = {
-    "namespaces": "create list watch patch delete",
-    "resourcequotas": "create list watch patch delete",
-    "resourcequotas/status": "patch",
-    "limitranges": "create list patch delete",
-    "persistentvolumeclaims": "create",
-    "serviceaccounts": "list watch",
-}
-UNENFORCED = {
-    barrier.QUOTA.name: "This cluster does not enforce quotas: is the ResourceQuota admission plugin off?",
-    barrier.LIMITS.name: "This cluster does not enforce limit ranges: is the LimitRanger admission plugin off?",
-    barrier.CLUSTER_QUOTA.name: "This cluster does not enforce cluster quotas: is that admission plugin off?",
-}
+_POD_OPTIONS = "--pod-image, --pod-labels and --pod-node-selector change them"
+
+
+@dataclass
+class Findings:
+    remarks: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)  # each makes the run red
 
 
 def check_permissions(cluster: Cluster) -> None:
-    wanted = [(verb, resource) for resource, verbs in _REQUIRED.items() for verb in verbs.split()]
-    with ThreadPoolExecutor(8) as pool:
-        allowed = list(pool.map(lambda pair: cluster.permits(*pair), wanted))
-    lacking = [" ".join(pair) for pair, permitted in zip(wanted, allowed, strict=True) if not permitted]
-    if lacking:
+    """A run must be able to make projects and to remove them. A scenario that needs any further right is skipped."""
+    if cluster.platform.namespace_resource != NAMESPACES:
+        return  # whoever requests a project is its admin
+    wanted = [(verb, NAMESPACES) for verb in ("create", "get", "list", "watch", "patch", "delete")]
+    wanted += [(verb, "serviceaccounts") for verb in ("list", "watch")]
+    with ThreadPoolExecutor(len(wanted)) as pool:
+        allowed = list(pool.map(lambda pair: permits(cluster.api, *pair), wanted))
+    if lacking := [" ".join(pair) for pair, permitted in zip(wanted, allowed, strict=True) if not permitted]:
         raise NoCluster(
             f"this user may not, across {cluster.api.server}: {', '.join(lacking)}. "
             "Every scenario needs these; docs/clusters.md has a role that grants them."
         )
 
 
-def own_policies(cluster: Cluster) -> list[tuple[str, str]]:
-    """The kind and name of each policy that the cluster puts on a new project, as seen in the canary's."""
-    if cluster.handle.throwaway:
-        return []
-    namespace = cluster.canary_namespace
-    found = []
-    for kind in filter(None, map(cluster.kinds.find, ("resourcequotas", "limitranges", APPLIED_QUOTAS))):
-        items = cluster.api.request("GET", kind.path(namespace)).body.get("items") or ()
-        found += [(kind.kind, name) for name in map(name_of, items) if not name.startswith(namespace)]
-    return found
-
-
-def without_policy(kind: str, name: str) -> str:
-    return f'needs projects without the cluster\'s own {kind} "{name}"'
-
-
-def survey(cluster: Cluster) -> list[str]:
-    """Probe the cluster, and describe it for the head of a run."""
-    found = [name for name in CAPABILITIES if not lack(cluster, name)]
-    lines = [f"capabilities: {', '.join(found) or 'none'}"]
-    lines += [
-        UNENFORCED[probe.name] for probe in (barrier.QUOTA, barrier.LIMITS) if not cluster.barrier.enforces(probe)
-    ]
-    for kind, name in own_policies(cluster):
-        lines.append(
-            f'This cluster puts its own {kind} "{name}" on new projects. Scenarios that it upsets are skipped.'
+def survey(cluster: Cluster, capabilities: Capabilities) -> Findings:
+    findings = Findings()
+    for policy in cluster.own_policies:
+        title = f'{policy["kind"].removeprefix("Applied")} "{name_of(policy)}"'
+        findings.remarks.append(
+            f"New projects get the cluster's own {title}. Scenarios that it touches are inconclusive."
         )
-    return lines
+    probes = [probe for probe in cluster.probes if probe.unenforced]
+    with ThreadPoolExecutor(len(probes)) as pool:  # each may wait in vain
+        findings.problems += filter(None, pool.map(lambda probe: _enforcement_problem(cluster, probe), probes))
+    found = [name for name in Capability if _has(capabilities, name, findings)]
+    findings.remarks.insert(0, f"capabilities: {', '.join(found) or 'none'}")
+    with contextlib.suppress(Missing):
+        if not cluster.handle.throwaway and (refusal := cluster.pod_trial.refusal):
+            findings.remarks.append(f"The cluster refuses the pods that sentences build ({_POD_OPTIONS}): {refusal}")
+    return findings
+
+
+def _enforcement_problem(cluster: Cluster, probe: Probe) -> str | None:
+    try:
+        return None if cluster.barrier.enforces(probe) else probe.unenforced
+    except Missing:  # this user may make no such policy, and the scenarios that do are skipped
+        return None
+    except ClusterLost:
+        raise
+    except Broken as error:
+        return f"Whether this cluster enforces {probe.policy} could not be found out: {error}"
+
+
+def _has(capabilities: Capabilities, name: str, findings: Findings) -> bool:
+    try:
+        return not capabilities.lack(name)
+    except ClusterLost:
+        raise
+    except (Broken, Interference) as error:  # the scenarios that need it will say so too
+        findings.remarks.append(f"{name}: {error}")
+        return False

@@ -17,16 +17,16 @@ def gather(project: Project) -> dict[str, str]:
     """Texts by title. A cluster that does not answer gives fewer."""
     evidence = {}
     if project.record.usage:
-        started = project.record.steps[0].started
+        started = project.record.opening.started
         rows = [
-            [f"{when - started:.3f}", name, ", ".join(f"{key}={value}" for key, value in used.items())]
-            for when, name, used in project.record.usage
+            [f"{each.time - started:.3f}", each.quota, ", ".join(f"{key}={value}" for key, value in each.used.items())]
+            for each in project.record.usage
         ]
         evidence["Usage over time"] = columns([["seconds", "quota", "used"], *rows])
 
     def everything(resource: str) -> list[Json]:
-        paths = map(project.cluster.kinds[resource].path, project.namespaces)
-        return [item for path in paths for item in project.cluster.api.get(path)["items"]]
+        paths = map(project.kind(resource).path, project.namespaces)
+        return [item for path in paths for item in project.cluster.api.items(path)]
 
     with contextlib.suppress(QuotaspecError):
         policies = [

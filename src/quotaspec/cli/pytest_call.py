@@ -26,21 +26,19 @@ def _is_top(folder: Path) -> bool:
 
 def targets(paths: list[str]) -> list[str]:
     """pytest's arguments for the PATHs of a command."""
-    arguments, lines, whole = [], [], set()
+    arguments, places = [], []
     for name in paths or [str(features.FOLDER)]:
-        match = None if Path(name).exists() else re.fullmatch(r"(.+):([0-9]+)", name)
-        path = features.locate(match[1] if match else name)
+        match = None if Path(name).exists() else re.fullmatch(r"(.+):([1-9][0-9]*)", name)
+        path = features.locate(match[1] if match else name).resolve()
         if not path.exists():
             hint = f": do you mean {name}.feature?" if Path(f"{name}.feature").exists() else ""
             raise BadInput(f"there is no file or folder {name}{hint}")
-        if path.is_file() and path.suffix.lower() != ".feature":
+        if (path.is_file() or match) and path.suffix.lower() != ".feature":
             raise BadInput(f"{name} is not a .feature file")
-        if re.search(r"\[|::", str(path.absolute())):
-            raise BadInput(f'pytest cannot take a path with "[" or "::" in it: rename {name}, or give its folder')
-        arguments.append(str(path.absolute()))
-        lines += [(features.display(path), match[2])] if match else []
-        whole |= set() if match else {features.display(path)}
-    return [*dict.fromkeys(arguments), *(f"--only={file}:{line}" for file, line in lines if file not in whole)]
+        # pytest reads [ and :: in an argument as parts of a test's name.
+        arguments.append(next(str(each) for each in (path, *path.parents) if not re.search(r"\[|::", str(each))))
+        places.append(f"--only={path}:{match[2] if match else 0}")
+    return [*dict.fromkeys(arguments), *places]
 
 
 def call_pytest(arguments: list[str], *plugins: object) -> int:

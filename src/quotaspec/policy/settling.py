@@ -1,0 +1,143 @@
+"""Has it settled? Waiting until the controllers have acted on every write of a scenario.
+
+Admission charges a new object before it answers, so a scenario that only creates has nothing to wait for. Workloads,
+the garbage collector and falling usage come later, and each is waited for only after a write that sets it going.
+"""
+
+import enum
+import itertools
+import time
+from dataclasses import dataclass
+
+from quotaspec.kube.discovery import Kind
+from quotaspec.kube.patience import attempts
+from quotaspec.model.answer import Answer
+from quotaspec.model.errors import Unsettled
+from quotaspec.model.fields import Json, dig, maps_in
+from quotaspec.model.kinds import CLAIMS, PODS, Role
+from quotaspec.policy.cluster import Cluster
+from quotaspec.policy.counting import Recounts
+from quotaspec.policy.enforcement import Enforcement
+from quotaspec.policy.workloads import Shortfall, Survey
+
+QUIET_SECONDS = 1.0  # where a controller's word and admission's do not both show a workload to be stuck
+
+
+class Change(enum.Enum):
+    CREATED = enum.auto()
+    LABELLED = enum.auto()
+    EDITED = enum.auto()
+    REPORTED = enum.auto()  # a pod's status, which can only lower its charge
+    DELETED = enum.auto()
+
+
+@dataclass
+class _Vigil:
+    """What one wait has seen so far."""
+
+    versions: dict[str, str]
+    since: float
+    warnings_at_nudge: dict[str, int]
+
+
+class Settling:
+    def __init__(self, cluster: Cluster, namespaces: list[str], enforcement: Enforcement, seconds: float) -> None:
+        self._cluster, self._namespaces, self._enforcement, self._seconds = cluster, namespaces, enforcement, seconds
+        self._recounts = Recounts(cluster, namespaces, enforcement.quota_resources, seconds)
+        self._watched: set[str] = set()  # the resources that controllers act on
+        self._deleted: set[str] = set()  # by uid
+        self._restless = False  # there was a write since those were last seen at rest
+        self._nudges = itertools.count(1)
+        self.moved = False  # whether usage may ever have changed other than by admission
+
+    def wrote(self, kind: Kind, change: Change, answer: Answer | None = None) -> None:
+        """Note an accepted write. A command has no answer that shows the object."""
+        facts, item = self._cluster.facts(kind), answer.body if answer else {}
+        if facts.role is Role.WORKLOAD:
+            self._watched.update([kind.resource, *facts.makes])
+        if facts.pod_at is not None and any("ephemeral" in part for part in maps_in(item.get("spec"))):
+            self._watched.update([PODS, CLAIMS])
+        if change is Change.DELETED and kind.namespaced:
+            self._deleted.add(dig(item, "metadata", "uid") or dig(item, "details", "uid"))
+            if not answer or any(dig(each, "metadata", "finalizers") for each in item.get("items") or [item]):
+                self._watched.add(kind.resource)
+        self._restless = bool(self._watched)
+        self.moved |= self._restless or change is not Change.CREATED
+        if change is Change.DELETED or (change is not Change.CREATED and self._watched):
+            self._recounts.expect(*self._watched, may_rise=False)
+        if kind.namespaced and change not in (Change.CREATED, Change.LABELLED):
+            self._recounts.expect(kind.resource, may_rise=change is Change.EDITED)
+
+    def before_write(self) -> None:
+        """Admission answers by a quota's usage, so that must not be about to change."""
+        if self._enforcement.quota_resources:
+            self.settle(usage=True)
+
+    def before_verdict(self, kind: Kind, seen: list[Json]) -> bool:
+        """Wait for whatever could yet change these objects. Says whether they must be read again."""
+        if self._deleted and kind.namespaced and any(dig(item, "metadata", "ownerReferences") for item in seen):
+            self._restless |= kind.resource not in self._watched
+            self._watched.add(kind.resource)
+        usage = self._cluster.facts(kind).role is Role.QUOTA or kind.resource in self._cluster.platform.quota_views
+        if not self._restless and not (usage and self._recounts.could_change(seen)):
+            return False
+        self.settle(usage=usage)
+        return True
+
+    def settle(self, *, usage: bool) -> None:
+        if self._restless:
+            self._await_rest()
+        if usage:
+            self._await_usage()
+
+    def shortfalls(self) -> list[Shortfall]:
+        return self._survey().short
+
+    def nudge(self, shortfall: Shortfall) -> None:
+        shortfall.nudge(next(self._nudges))
+
+    def _survey(self) -> Survey:
+        return Survey(self._cluster, self._namespaces, sorted(self._watched), self._deleted)
+
+    def _await_usage(self) -> None:
+        if self._recounts.await_all():
+            self._enforcement.usage_changed()
+
+    def _await_rest(self) -> None:
+        vigil = _Vigil({}, time.monotonic(), {})
+        falling = self._recounts.expected & self._watched
+        for _ in attempts(self._seconds, longest_pause=0.05):
+            survey = self._survey()
+            unchanged = survey.versions == vigil.versions
+            if not unchanged:
+                vigil.versions, vigil.since = survey.versions, time.monotonic()
+                self._recounts.expect(*falling, may_rise=False)  # a rollout deletes pods as it goes
+            if not survey.busy and (not survey.short or self._are_stuck(survey.short, vigil, unchanged)):
+                self._restless = False
+                return
+        reasons = survey.busy or [f"{each}, and nothing is in its way" for each in survey.short]
+        raise Unsettled(f"The controllers had not finished after {self._seconds:g} s: {'; '.join(reasons[:3])}.")
+
+    def _are_stuck(self, shortfalls: list[Shortfall], vigil: _Vigil, unchanged: bool) -> bool:
+        """Two looks must agree, since a pod is charged a moment before it is stored."""
+        if not unchanged:
+            return False
+        self._await_usage()
+        self._enforcement.enforce_for(self._cluster.kinds[PODS])
+        stuck = [self._is_stuck(each, vigil) for each in shortfalls]
+        return all(stuck) and self._survey().versions == vigil.versions
+
+    def _is_stuck(self, shortfall: Shortfall, vigil: _Vigil) -> bool:
+        trial = shortfall.trial()
+        if trial and trial.refused and shortfall.progress.refusal:
+            return True
+        warnings = sum(each.get("count") or 1 for each in shortfall.warnings())
+        quiet = time.monotonic() - vigil.since > QUIET_SECONDS
+        if trial and trial.refused:
+            return bool(warnings) or quiet
+        # Its pod would be admitted now, or it lacks something else. Only a new refusal shows that it is stuck.
+        if (warnings or shortfall.progress.refusal) and shortfall.uid not in vigil.warnings_at_nudge:
+            vigil.warnings_at_nudge[shortfall.uid] = warnings
+            self.nudge(shortfall)
+        refused_again = warnings > vigil.warnings_at_nudge.get(shortfall.uid, warnings)
+        return refused_again and (quiet or not self._recounts.ever_expected)

@@ -1,0 +1,141 @@
+"""One run's clusters, as each of its processes sees them."""
+
+import dataclasses
+import json
+import secrets
+from pathlib import Path
+
+from packaging.version import Version
+
+from quotaspec.clusters import pool
+from quotaspec.clusters.spec import Handle, Spec
+from quotaspec.inputs.options import Options
+from quotaspec.inputs.tags import Tags
+from quotaspec.kube import kubeconfig
+from quotaspec.model import labels, releases
+from quotaspec.model.errors import Broken, Missing, NoCluster, QuotaspecError, UnknownGate
+from quotaspec.model.faults import FAULTS
+from quotaspec.policy.cluster import Cluster
+from quotaspec.session import preflight
+from quotaspec.session.capabilities import Capabilities, on_by_default
+from quotaspec.session.cleanup import Heartbeat, leftovers, remove
+from quotaspec.session.preflight import Findings
+
+
+class Run:
+    """The controlling process calls start and stop. Workers find what it started in the pool's folder."""
+
+    def __init__(self, options: Options, folder: Path | None = None) -> None:
+        self.pool = pool.Pool(folder)
+        self.options = options
+        self.id = secrets.token_hex(4)
+        self._spec: Spec | None = None
+        self._main: Cluster | None = None
+        self._variants: dict[Path, Cluster] = {}
+        self._capabilities: dict[Cluster, Capabilities] = {}
+        self._heartbeat: Heartbeat | None = None
+
+    @property
+    def main(self) -> Cluster:
+        if self._main is None:
+            shared = json.loads((self.pool.folder / "run.json").read_text())
+            self.id, self._spec = shared["id"], shared["spec"] and Spec(**shared["spec"])
+            self._main = self._connect(Handle(**shared["handle"]))
+        return self._main
+
+    def check_input(self) -> None:
+        """Refuse a kubeconfig that cannot be read, or that lacks the context."""
+        if path := self.options.kubeconfig:
+            kubeconfig.read(Path(pool.existing(path, self.options.context).kubeconfig), self.options.context)
+
+    def connect(self) -> str:
+        """Get the main cluster, and say which it is."""
+        options, why = self.options, ""
+        if options.kubeconfig:
+            handle = pool.existing(options.kubeconfig, options.context)
+        else:
+            self._spec, handle, reason = self.pool.obtain(options.cluster or "auto", options.kubernetes, options.fault)
+            why = f" ({reason})"
+        self._main = cluster = self._connect(handle)
+        shared = {"id": self.id, "spec": self._spec and vars(self._spec), "handle": vars(handle)}
+        (self.pool.folder / "run.json").write_text(json.dumps(shared))
+        return f"{handle.provider} cluster{why}: Kubernetes {cluster.git_version} at {cluster.api.server}"
+
+    def claim(self) -> None:
+        """Check that we may work here, and show others that we do."""
+        if not self.main.handle.throwaway:
+            preflight.check_permissions(self.main)
+        if self.options.kubeconfig:
+            self._heartbeat = Heartbeat(self.main)
+
+    def start(self) -> Findings:
+        heading = [self.connect()]
+        self.claim()
+        if fault := self.options.fault:
+            heading.append(f"fault {fault}: {FAULTS[fault].description}")
+        newest = Version(str(releases.NEWEST_RUN))
+        if self.main.release.release[:2] > newest.release[:2]:
+            heading.append(
+                f"The suite has been run on releases up to {releases.minor(newest)}, so its tags may not fit this one."
+            )
+        findings = preflight.survey(self.main, self.capabilities(self.main))
+        return Findings([*heading, *findings.remarks], findings.problems)
+
+    def stop(self) -> Findings:
+        """Remove all that the run made, and say what is left."""
+        try:
+            return self._clean(self.main) if self._heartbeat and not self.main.handle.throwaway else Findings()
+        except QuotaspecError as error:
+            return Findings(problems=[f"Could not clean up: {error}. {self._sweep_later}"])
+        finally:
+            if self._heartbeat:
+                self._heartbeat.stop()
+            self.pool.close()
+
+    def capabilities(self, cluster: Cluster) -> Capabilities:
+        return self._capabilities[cluster]
+
+    def cluster_for(self, tags: Tags) -> Cluster:
+        """A cluster that has what the tags ask for. Raises Missing if there is none."""
+        cluster = self.main
+        if cluster.release not in tags.releases:
+            raise Missing(f"needs Kubernetes {tags.releases}")
+        gates = [gate for gate in tags.gates if not on_by_default(gate, cluster.release)]
+        if self._spec and (gates or tags.limited):
+            cluster = self._variant(dataclasses.replace(self._spec, gates=gates, limited=tags.limited))
+        elif tags.limited:
+            raise Missing("needs an API server started with limitedResources, which only a run's own cluster gets")
+        elif off := [gate for gate in gates if not self.capabilities(cluster).gate_is_on(gate)]:
+            raise Missing(f"needs the feature gate {off[0]}, which is not seen to be on")
+        for need in tags.needs:
+            self.capabilities(cluster).require(need)
+        return cluster
+
+    def _variant(self, spec: Spec) -> Cluster:
+        keeper = self.pool.start(spec)
+        if keeper.folder not in self._variants:
+            try:
+                self._variants[keeper.folder] = self._connect(keeper.handle())
+            except UnknownGate:
+                raise Missing(f"needs the feature gate {', '.join(spec.gates)}, unknown to this release") from None
+            except NoCluster as error:
+                raise Broken(f"the cluster for this scenario did not start: {error}") from None
+        return self._variants[keeper.folder]
+
+    def _connect(self, handle: Handle) -> Cluster:
+        cluster = Cluster(handle, self.id, self.pool.folder, self.options)
+        self._capabilities[cluster] = Capabilities(cluster)
+        return cluster
+
+    @property
+    def _sweep_later(self) -> str:
+        return f"Later, run: quotaspec sweep {' '.join(self.options.as_arguments('kubeconfig', 'context'))}"
+
+    def _clean(self, cluster: Cluster) -> Findings:
+        found = leftovers(cluster, self.id)
+        kept = [each for each in found if labels.KEPT in each.marks]
+        staying = remove(cluster, [each for each in found if each not in kept])
+        return Findings(
+            [f"Kept until `quotaspec sweep`: {', '.join(map(str, kept))}"] if kept else [],
+            [f"Not removed: {', '.join(staying)}. {self._sweep_later}"] if staying else [],
+        )
