@@ -30,6 +30,14 @@ Feature: A quota that counts also refuses
         | services | 0    | 15   |
         | secrets  | 10   | 10   |
 
+    Scenario: OpenShift: the cluster quota reads 9 of 10, and then 10 of 10 in oc describe
+      Then cluster quota "crq" shows:
+        | resource | used | hard |
+        | secrets  | 9    | 10   |
+      When I create a secret "mysecret-1"
+      And I run "oc describe clusterresourcequota ${namespace}-crq"
+      Then the command prints "secrets 10 10"
+
     Scenario: OpenShift: oc prints the refusal and fails
       Given a secret "mysecret-1"
       When I run "oc create secret generic mysecret-2"
@@ -82,6 +90,14 @@ Feature: A quota that counts also refuses
         | pods     | 0    | 10   |
         | services | 0    | 15   |
         | secrets  | 10   | 10   |
+
+    Scenario: Kubernetes: the quota reads 9 of 10, and then 10 of 10 in kubectl describe
+      Then quota "crq" shows:
+        | resource | used | hard |
+        | secrets  | 9    | 10   |
+      When I create a secret "mysecret-1"
+      And I run "kubectl describe quota crq"
+      Then the command prints "secrets 10 10"
 
     Scenario: Kubernetes: kubectl prints the refusal and fails
       When I run "kubectl create secret generic mysecret-1"

@@ -38,6 +38,16 @@ Feature: Deleting objects gives their quota back
         | openshift.io/imagestreams             |
         | count/imagestreams.image.openshift.io |
 
+    Scenario: OpenShift: the report's verification, with oc
+      Given an image stream "httpd-example" labelled "app=httpd-example"
+      And I run "oc create quota test1 --hard=openshift.io/imagestreams=10"
+      When I run "oc describe quota test1"
+      Then the command prints "openshift.io/imagestreams 1 10"
+      When I run "oc delete all -l app=httpd-example"
+      Then quota "test1" has used openshift.io/imagestreams=0
+      When I run "oc describe quota test1"
+      Then the command prints "openshift.io/imagestreams 0 10"
+
   Rule: Plain Kubernetes, with other kinds
 
     @needs:custom-kind
@@ -60,6 +70,17 @@ Feature: Deleting objects gives their quota back
         | workload               | key                          |
         | deployment             | count/deployments.apps       |
         | replication controller | count/replicationcontrollers |
+
+    Scenario: Kubernetes: the report's verification, with kubectl and a deployment
+      Given a deployment "httpd-example" of 0 pods with no resources
+      And I label deployment "httpd-example" with "app=httpd-example"
+      And I run "kubectl create quota test1 --hard=count/deployments.apps=10"
+      When I run "kubectl describe quota test1"
+      Then the command prints "count/deployments.apps 1 10"
+      When I run "kubectl delete all -l app=httpd-example"
+      Then quota "test1" has used count/deployments.apps=0
+      When I run "kubectl describe quota test1"
+      Then the command prints "count/deployments.apps 0 10"
 
     @needs:no-image-streams
     Scenario: Kubernetes: a key that nothing counts is accepted, and never gets a used entry

@@ -37,6 +37,12 @@ Feature: A resource override can push requests below the limit range's minimum
         | minimum memory usage per Container is 150Mi, but request is 120Mi |
       And the project holds 0 pods
 
+    Scenario: Kubernetes: a request of 160Mi does not help, and kubectl describe says why
+      When I create a replication controller "hello" of 1 pod with requests memory=160Mi and limits memory=200Mi
+      Then replication controller "hello" has a Warning event "FailedCreate" containing "minimum memory usage per Container is 150Mi, but request is 120Mi"
+      When I run "kubectl describe rc hello"
+      Then the command prints "minimum memory usage per Container is 150Mi, but request is 120Mi"
+
     Scenario: Kubernetes: with no limit given, the pod is created
       When I create a replication controller "hello" of 1 pod with no resources
       And the next pod of "hello" is called "first"
@@ -88,6 +94,21 @@ Feature: A resource override can push requests below the limit range's minimum
         | 256Mi | 500m      | 30m | 153Mi  |
         | 512Mi | 1         | 60m | 307Mi  |
 
+    Scenario: Under Pod minimums, a request of 160Mi is overwritten with 120Mi
+      When I create a pod "hello" with requests memory=160Mi and limits memory=200Mi
+      Then the request is refused with "minimum memory usage per Pod is 150Mi, but request is 120Mi"
+
+    @needs:deployment-configs
+    Scenario: OpenShift: under Pod minimums, a deployment config makes no pod, and oc describe rc says why
+      When I create a deployment config "hello" with limits memory=200Mi whose deployer has limits memory=512Mi
+      And rollout 1 of deployment config "hello" completes
+      Then replication controller "hello-1" has a Warning event "FailedCreate" for just these reasons:
+        | reason                                                      |
+        | minimum cpu usage per Pod is 30m, but request is 23m        |
+        | minimum memory usage per Pod is 150Mi, but request is 120Mi |
+      When I run "oc describe rc hello-1"
+      Then the command prints "minimum memory usage per Pod is 150Mi, but request is 120Mi"
+
     Scenario: Under Pod minimums, the smallest memory limit is 256Mi
       Then the smallest memory limit admitted is 256Mi
 
@@ -126,7 +147,15 @@ Feature: A resource override can push requests below the limit range's minimum
 
     Scenario: OpenShift: the controller's pod is admitted with the minimums
       When I create a replication controller "hello" of 1 pod with limits memory=200Mi
-      And the next pod of "hello" is called "first"
+      Then the project holds 1 pod
+      When the next pod of "hello" is called "first"
+      Then pod "first" has requests cpu=30m, memory=150Mi and limits cpu=390m, memory=200Mi
+
+    Scenario: OpenShift: a deployment config's pod is admitted with the minimums
+      When I create a deployment config "hello" with limits memory=200Mi whose deployer has no resources
+      And rollout 1 of deployment config "hello" completes
+      Then the project holds 2 pods
+      When the next pod of "hello-1" is called "first"
       Then pod "first" has requests cpu=30m, memory=150Mi and limits cpu=390m, memory=200Mi
 
     Scenario: OpenShift: with no limit given, the pod is created

@@ -55,6 +55,23 @@ Feature: A pod that is older than a policy stays editable
       When I set the deadline of pod "new" to 21600 seconds
       Then the request is accepted
 
+    Scenario: Under the limit range alone, a new pod gets the defaults and takes both edits
+      When I scale replication controller "database" to 2 pods
+      And the next pod of "database" is called "new"
+      Then pod "new" has requests cpu=100m, memory=100Mi and limits cpu=100m, memory=100Mi
+      When I label pod "new" with "new=abc"
+      Then the request is accepted
+      When I set the deadline of pod "new" to 21600 seconds
+      Then the request is accepted
+
+    @needs:impersonation
+    Scenario: Under the limit range, an ordinary user gives the older pod a label and a deadline
+      Given I act as the project admin
+      When I label pod "old" with "new=abc"
+      Then the request is accepted
+      When I set the deadline of pod "old" to 21600 seconds
+      Then the request is accepted
+
     Scenario: Under the limit range, the workload stays editable
       When I label replication controller "database" with "new=abc"
       Then the request is accepted
@@ -94,6 +111,17 @@ Feature: A pod that is older than a policy stays editable
       Then the request is accepted
       But with the bug it fails with "failed quota: quota: must specify cpu,memory"
 
+    @needs:impersonation
+    Scenario: Under the quota, an ordinary user changes a label that the older pod has
+      Given I label pod "old" with "tier=front"
+      And I act as the project admin
+      When I label pod "old" with "tier=back"
+      Then the request is accepted
+      And pod "old" has:
+        """
+        metadata: {labels: {tier: back}}
+        """
+
     Scenario: Under the quota, the workload stays editable
       When I label replication controller "database" with "new=abc"
       Then the request is accepted
@@ -125,3 +153,40 @@ Feature: A pod that is older than a policy stays editable
       When I set the deadline of pod "old" to 21600 seconds
       Then the request is accepted
       And quota "quota" has used pods=0
+
+  @needs:deployment-configs
+  Rule: OpenShift, where the older pod is a deployment config's
+
+    Background:
+      Given a deployment config "mysql" with no resources whose deployer has no resources
+      And rollout 1 of deployment config "mysql" completes
+      And the next pod of "mysql-1" is called "deployed"
+      And the node reports pod "deployed" as Running
+
+    Scenario: OpenShift: under the limit range, the pod takes both edits and its deployment config a label
+      Given a limit range "limits" with:
+        | type      | resource | min | max   | default |
+        | Pod       | cpu      | 10m | 500m  |         |
+        | Pod       | memory   | 5Mi | 750Mi |         |
+        | Container | cpu      | 10m | 500m  | 100m    |
+        | Container | memory   | 5Mi | 750Mi | 100Mi   |
+      When I label pod "deployed" with "new=abc"
+      Then the request is accepted
+      When I set the deadline of pod "deployed" to 21600 seconds
+      Then the request is accepted
+      When I label deployment config "mysql" with "new=abc"
+      Then the request is accepted
+
+    Scenario: OpenShift: under the quota, the pod and its deployment config take a label
+      Given a quota "quota" with:
+        | resource               | hard  |
+        | cpu                    | 1     |
+        | memory                 | 750Mi |
+        | pods                   | 10    |
+        | services               | 10    |
+        | replicationcontrollers | 10    |
+        | resourcequotas         | 1     |
+      When I label pod "deployed" with "new=abc"
+      Then the request is accepted
+      When I label deployment config "mysql" with "new=abc"
+      Then the request is accepted
