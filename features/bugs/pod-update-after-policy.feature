@@ -111,17 +111,6 @@ Feature: A pod that is older than a policy stays editable
       Then the request is accepted
       But with the bug it fails with "failed quota: quota: must specify cpu,memory"
 
-    @needs:impersonation
-    Scenario: Under the quota, an ordinary user changes a label that the older pod has
-      Given I label pod "old" with "tier=front"
-      And I act as the project admin
-      When I label pod "old" with "tier=back"
-      Then the request is accepted
-      And pod "old" has:
-        """
-        metadata: {labels: {tier: back}}
-        """
-
     Scenario: Under the quota, the workload stays editable
       When I label replication controller "database" with "new=abc"
       Then the request is accepted
@@ -145,6 +134,18 @@ Feature: A pod that is older than a policy stays editable
         | resourcequotas         | 1     |
       When I set the deadline of pod "timed" to 600 seconds
       Then the request is accepted
+
+    @needs:impersonation
+    Scenario: Under the quota, an ordinary user changes a label that the older pod has
+      Given I label pod "old" with "tier=front"
+      And a quota "quota" of cpu=1, memory=750Mi, pods=10
+      And I act as the project admin
+      When I label pod "old" with "tier=back"
+      Then the request is accepted
+      And pod "old" has:
+        """
+        metadata: {labels: {tier: back}}
+        """
 
     Scenario: A quota scoped NotBestEffort ignores the older pod
       Given a quota "quota" of cpu=1, memory=750Mi, pods=10 scoped to NotBestEffort

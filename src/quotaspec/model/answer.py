@@ -101,7 +101,8 @@ class Answer:
     def require(self) -> Json:
         """The body of an answer that had to be a yes."""
         if self.cause is Cause.NO_PERMISSION:
-            raise Missing(f"needs a permission: {self.message.partition('forbidden: ')[2] or self.message}")
+            denial = re.sub(r' in the namespace "[^"]*"', "", self.message)  # so that equal skips read the same
+            raise Missing(f"needs a permission: {denial.partition('forbidden: ')[2] or denial}")
         if not self.accepted:
             raise Broken(f"{self.method} {self.path.partition('?')[0]} got {self}")
         return self.body

@@ -47,6 +47,8 @@ class Barrier:
         seconds = FIRST_SECONDS if first_time else max(self._cluster.timeout, FIRST_SECONDS)
         for attempt in attempts(seconds):
             if attempt % _REWRITE_EVERY == 0:
+                # The cluster's own limit range may have come since, and then the probe asks for another size.
+                probe = next((each for each in self._cluster.probes if each.name == probe.name), probe)
                 self._write(canary, probe, number)
             answer = self._ask(self._cluster.api, canary, probe)
             if probe.shows(answer, number) and self._others_agree(canary, probe, number):

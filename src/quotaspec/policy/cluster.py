@@ -1,7 +1,9 @@
 """One worker's connection to a running cluster."""
 
+import contextlib
 import json
 import secrets
+import time
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +17,7 @@ from quotaspec.kube.schema import Schema
 from quotaspec.kube.waiting import Subject, wait
 from quotaspec.model import labels
 from quotaspec.model.answer import Answer, Cause
-from quotaspec.model.errors import Broken, NoCluster
+from quotaspec.model.errors import Broken, Missing, NoCluster
 from quotaspec.model.fields import Json, name_of
 from quotaspec.model.kinds import ACCOUNTS, LIMIT_RANGES, PODS, QUOTAS, UNKNOWN, KindFacts
 from quotaspec.model.pods import manifest
@@ -50,6 +52,9 @@ class Cluster:
         self.barrier = Barrier(self)
         self.sentinels = Sentinels(self)
         self._with_accounts: set[str] = set()
+        self._own_policies: list[Json] = []
+        self._canary_made = self._policies_read_at = 0.0
+        self._pod_trial: PodTrial | None = None
 
     @cached_property
     def platform(self) -> Platform:
@@ -59,12 +64,13 @@ class Cluster:
     def schema(self) -> Schema:
         return Schema(self.api)
 
-    @cached_property
+    @property
     def probes(self) -> Sequence[probes.Probe]:
         return (probes.QUOTA, probes.limits_probe(self.claim_sizes[1]), *self.platform.probes)
 
     @cached_property
     def canary_namespace(self) -> str:
+        self._canary_made = time.monotonic()
         return self._make_own_namespace("canary-", {})
 
     @cached_property
@@ -73,21 +79,35 @@ class Cluster:
         self.await_accounts(name)
         return name
 
-    @cached_property
+    @property
     def own_policies(self) -> list[Json]:
-        """Those that the cluster puts on a new project, as seen in the canary's once that has its default objects."""
-        self.await_accounts(self.canary_namespace)
-        found = self.policies_in(self.canary_namespace)
-        return [policy for policy in found if not name_of(policy).startswith(self.canary_namespace)]
+        """Those that the cluster puts on a new project, as seen in the canary's.
 
-    @cached_property
+        They may come at any time, so the canary's are read again whenever it has become twice as old.
+        """
+        self.await_accounts(self.canary_namespace)
+        age = time.monotonic() - self._canary_made
+        if age >= 2 * self._policies_read_at:
+            found = self.policies_in(self.canary_namespace)
+            found = [policy for policy in found if not name_of(policy).startswith(self.canary_namespace)]
+            if len(found) != len(self._own_policies):
+                self._pod_trial = None
+            self._own_policies, self._policies_read_at = found, age
+        return self._own_policies
+
+    @property
     def claim_sizes(self) -> tuple[int, int]:
         return probes.claim_sizes([policy for policy in self.own_policies if policy["kind"] == "LimitRange"])
 
-    @cached_property
+    @property
     def pod_trial(self) -> PodTrial:
-        self.await_accounts(self.canary_namespace)
-        return try_pods(lambda spec: self.dry_run_pod(self.canary_namespace, spec))
+        has_policies = self.own_policies
+        if self._pod_trial is None:
+            with contextlib.suppress(Missing):  # so that the trial meets the cluster's limit range
+                for probe in self.probes[:2] if has_policies else ():
+                    self.barrier.enforces(probe)
+            self._pod_trial = try_pods(lambda spec: self.dry_run_pod(self.canary_namespace, spec))
+        return self._pod_trial
 
     def facts(self, kind: Kind) -> KindFacts:
         return self.platform.kinds.get(kind.resource, UNKNOWN)

@@ -1,5 +1,6 @@
 """A probe makes one of admission's caches show a number. These are the ones that every cluster has."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -48,6 +49,7 @@ def claim_sizes(limit_ranges: list[Json]) -> tuple[int, int]:
     return least, min([max(2**31, 2 * least), *maximums]) // 2 * 2
 
 
+@functools.cache
 def limits_probe(size: int) -> Probe:
     return Probe(
         "limits",

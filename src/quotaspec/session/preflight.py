@@ -39,16 +39,14 @@ def check_permissions(cluster: Cluster) -> None:
 
 def survey(cluster: Cluster, capabilities: Capabilities) -> Findings:
     findings = Findings()
-    for policy in cluster.own_policies:
-        title = f'{policy["kind"].removeprefix("Applied")} "{name_of(policy)}"'
-        findings.remarks.append(
-            f"New projects get the cluster's own {title}. Scenarios that it touches are inconclusive."
-        )
     probes = [probe for probe in cluster.probes if probe.unenforced]
     with ThreadPoolExecutor(len(probes)) as pool:  # each may wait in vain
         findings.problems += filter(None, pool.map(lambda probe: _enforcement_problem(cluster, probe), probes))
     found = [name for name in Capability if _has(capabilities, name, findings)]
     findings.remarks.insert(0, f"capabilities: {', '.join(found) or 'none'}")
+    for policy in cluster.own_policies:
+        title = f'{policy["kind"].removeprefix("Applied")} "{name_of(policy)}"'
+        findings.remarks.append(f"New projects get the cluster's own {title}. A scenario that it touches cannot tell.")
     with contextlib.suppress(Missing):
         if not cluster.handle.throwaway and (refusal := cluster.pod_trial.refusal):
             findings.remarks.append(f"The cluster refuses the pods that sentences build ({_POD_OPTIONS}): {refusal}")
