@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from packaging.version import Version
 
 from quotaspec.model.errors import BadInput
-from quotaspec.model.fields import differences
+from quotaspec.model.fields import differences, selects
 from quotaspec.model.override import overridden
 from quotaspec.model.quantity import quantity, same_quantity
 from quotaspec.model.releases import release_range, server_release
@@ -47,6 +47,7 @@ def test_clauses_match_in_any_order_and_none_may_be_missing(reasons, random):
     assert clause_differences(message, reasons) == []
     assert clause_differences(message, reasons[1:]) == [f"unexpected: {reasons[0]}"]
     assert not says(message, f"[{reasons[0]}, maximum gpu usage per Pod is 1]")
+    assert not says(message, f"forbidden: [{', '.join(reasons[1:])}]")
 
 
 @given(st.integers(1, 5000), st.integers(1, 5000))
@@ -70,7 +71,11 @@ def test_amounts_in_a_message_match_by_value_and_whole(left, right):
         ("exceeded quota: quota, requested", "exceeded quota: q", False),
         ("exceeded quota: q10, requested", "exceeded quota: q1", False),
         ("requested: services.nodeports=1", "requested: services", False),
-        ("exceeded quota: q, requested", "exceed", True),
+        ("exceeded quota: q, requested", "exceed", False),
+        ("limited: limits.memory=1Gi", "memory=1Gi", False),
+        ("limited: count/pods=1", "pods=1", False),
+        ("is 1500Mi", "500Mi", False),
+        ("exceeded quota: team-compute, requested", "compute, requested", False),
         ('pods "p" is forbidden', 'Error from server (Forbidden): pods "p" is forbidden', True),
     ],
 )
@@ -85,7 +90,9 @@ def test_wording(message, text, matches):
         ({"labels": {"size": "1000m"}}, {"labels": {"size": "1"}}, ["labels.size"]),
         ({"a": 1, "b": {"c": 2}}, {"a": 2}, ["a", "b.c"]),
         ({"resources": {}}, {"resources": {"limits": {}}}, ["resources"]),
-        ({"resorces": {}}, {"resources": {}}, ["resorces"]),
+        ({"resorces": {}}, {"resources": {}}, []),  # the schema finds that slip
+        ({"l": []}, {}, []),
+        ({"l": []}, {"l": [1]}, ["l"]),
         ({"a": None}, {"a": 0}, ["a"]),
         ({"a": True}, {"a": 1}, ["a"]),
         ({"l": [{"a": 1}, {"a": 1, "b": 2}]}, {"l": [{"a": 1, "b": 2}, {"a": 1}]}, []),
@@ -95,6 +102,22 @@ def test_wording(message, text, matches):
 )
 def test_fields(expected, seen, fields):
     assert [difference.field for difference in differences(expected, seen)] == fields
+
+
+@pytest.mark.parametrize(
+    ("selector", "matches"),
+    [
+        ({"app": "w"}, True),
+        ({"matchLabels": {"app": "w", "tier": "a"}}, False),
+        ({"matchExpressions": [{"key": "app", "operator": "In", "values": ["v", "w"]}]}, True),
+        ({"matchExpressions": [{"key": "app", "operator": "NotIn", "values": ["w"]}]}, False),
+        ({"matchExpressions": [{"key": "tier", "operator": "NotIn", "values": ["a"]}]}, True),
+        ({"matchExpressions": [{"key": "tier", "operator": "DoesNotExist"}]}, True),
+        ({"matchLabels": {"app": "w"}, "matchExpressions": [{"key": "tier", "operator": "Exists"}]}, False),
+    ],
+)
+def test_selectors(selector, matches):
+    assert selects(selector, {"metadata": {"labels": {"app": "w"}}}) == matches
 
 
 @given(st.integers(17, 40), st.integers(1, 10), st.integers(10, 60), st.integers(0, 20))

@@ -27,6 +27,20 @@ def name_of(item: Json) -> str:
     return str(dig(item, "metadata", "name") or "")
 
 
+def selects(selector: Json, item: Json) -> bool:
+    """Whether a label selector, or a plain map of labels, matches an object."""
+    labels = dig(item, "metadata", "labels") or {}
+    if not selector.keys() & {"matchLabels", "matchExpressions"}:
+        return selector.items() <= labels.items()
+
+    def holds(term: Json) -> bool:
+        found = labels.get(term["key"]) in term["values"] if term.get("values") else term["key"] in labels
+        return found == (term["operator"] in ("In", "Exists"))
+
+    terms = selector.get("matchExpressions") or ()
+    return (selector.get("matchLabels") or {}).items() <= labels.items() and all(map(holds, terms))
+
+
 def map_at(parent: Json, *keys: str) -> Json:
     """A nested map, which is made if it is not there."""
     for key in keys:

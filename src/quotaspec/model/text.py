@@ -37,6 +37,8 @@ def _says(message: str, expected: str) -> bool:
     if not listed:
         return contains(_by_value(message), _by_value(expected))
     wanted, given = _CLAUSE_BREAK.split(listed[1]), _CLAUSE_BREAK.split(message)
+    if (whole := _LIST.search(message)) and len(_CLAUSE_BREAK.split(whole[1])) > len(wanted):
+        return contains(_by_value(message), _by_value(expected))  # the brackets say that there is nothing else
     fits = [[contains(_by_value(clause), _by_value(text)) for clause in given] for text in wanted]
     around = (expected[: listed.start()], expected[listed.end() :])
     return len(pair_up(fits)) == len(wanted) and all(contains(_by_value(message), _by_value(part)) for part in around)

@@ -15,6 +15,8 @@ class Progress:
     next_pod: Json | None = None  # the template of what it lacks
     refusal: str = ""  # what its status says of that
     unit: str = "pods"
+    reported: bool = True  # its status agrees with what it has; some releases write none after a refusal
+    next_claims: tuple[Json, ...] = ()  # those that come before that pod, whether or not they have been made
 
 
 AT_REST, BUSY = Progress(), Progress(busy=True)
@@ -49,11 +51,9 @@ def _ready(pods: list[Json]) -> int:
 
 def _replica_set(workload: Json, pods: list[Json]) -> Progress:
     spec, active = workload["spec"], list(filter(is_active, pods))
-    selector = spec["selector"].get("matchLabels", {} if "matchExpressions" in spec["selector"] else spec["selector"])
-    strayed = any(not selector.items() <= (dig(pod, "metadata", "labels") or {}).items() for pod in active)
     counted = (_count(workload, "replicas"), _count(workload, "readyReplicas")) == (len(active), _ready(active))
     failure = condition(workload, "ReplicaFailure")
-    if strayed or not counted or not is_observed(workload) or len(active) > spec["replicas"]:
+    if not counted or not is_observed(workload) or len(active) > spec["replicas"]:
         return BUSY
     if len(active) == spec["replicas"]:
         return BUSY if failure else AT_REST
@@ -85,14 +85,19 @@ def _stateful_set(workload: Json, pods: list[Json]) -> Progress:
     slots = [by_name.get(f"{name_of(workload)}-{number}") for number in range(start, start + spec["replicas"])]
     in_turn = spec.get("podManagementPolicy") != "Parallel"
     blocker = next((pod for pod in slots if pod is None or (in_turn and not condition(pod, "Ready"))), {})
-    if blocker is None:
-        claims = [{"name": name_of(each), "emptyDir": {}} for each in spec.get("volumeClaimTemplates") or ()]
-        pod = spec["template"]["spec"]
-        volumes = {volume["name"]: volume for volume in [*(pod.get("volumes") or ()), *claims]}
-        template = {**spec["template"], "spec": {**pod, "volumes": list(volumes.values())}}
-        return Progress(False, len(pods), max(spec["replicas"], len(pods) + 1), template)
     counted = (_count(workload, "replicas"), _count(workload, "readyReplicas")) == (len(pods), _ready(pods))
-    if not counted or not is_observed(workload) or any(map(is_finished, pods)):
+    reported = counted and is_observed(workload)
+    if blocker is None:
+        templates, missing = spec.get("volumeClaimTemplates") or (), f"{name_of(workload)}-{start + slots.index(None)}"
+        claims = tuple(_claim(each, f"{name_of(each)}-{missing}") for each in templates)
+        stand_ins = [{"name": name_of(each), "emptyDir": {}} for each in templates]
+        pod = spec["template"]["spec"]
+        volumes = {volume["name"]: volume for volume in [*(pod.get("volumes") or ()), *stand_ins]}
+        template = {**spec["template"], "spec": {**pod, "volumes": list(volumes.values())}}
+        return Progress(
+            False, len(pods), max(spec["replicas"], len(pods) + 1), template, reported=reported, next_claims=claims
+        )
+    if not reported or any(map(is_finished, pods)):
         return BUSY
     if blocker:  # the rest wait for a pod that nothing makes ready
         return AT_REST
@@ -100,6 +105,10 @@ def _stateful_set(workload: Json, pods: list[Json]) -> Progress:
     if surplus:
         return BUSY if not in_turn or len(surplus) - _ready(surplus) <= 1 else AT_REST
     return BUSY if _ready(pods) == len(pods) and _rolls_on(workload, "updatedReplicas", len(pods)) else AT_REST
+
+
+def _claim(template: Json, name: str) -> Json:
+    return {"metadata": {**(template.get("metadata") or {}), "name": name}, "spec": template["spec"]}
 
 
 def _rolls_on(workload: Json, updated: str, pods: int) -> bool:
@@ -112,16 +121,19 @@ def _daemon_set(workload: Json, pods: list[Json]) -> Progress:
     active = list(filter(is_active, pods))
     # Before 1.27, one that is refused a pod writes no status at all.
     wanted = _count(workload, "desiredNumberScheduled") if is_observed(workload) else len(active) + 1
-    if len(active) < wanted:
-        return Progress(False, len(active), wanted, workload["spec"]["template"])
     counted = _count(workload, "numberReady") == min(_ready(active), wanted)
+    if len(active) < wanted:
+        reported = counted and is_observed(workload) and _count(workload, "currentNumberScheduled") == len(active)
+        return Progress(False, len(active), wanted, workload["spec"]["template"], reported=reported)
     rolls_on = _ready(active) == len(active) and _rolls_on(workload, "updatedNumberScheduled", wanted)
     return AT_REST if counted and not rolls_on else BUSY
 
 
 def _job(workload: Json, pods: list[Json]) -> Progress:
     spec, active = workload["spec"], list(filter(is_active, pods))
-    if condition(workload, "Complete") or condition(workload, "Failed") or "managedBy" in spec:
+    if condition(workload, "Complete") or condition(workload, "Failed"):
+        return BUSY if spec.get("ttlSecondsAfterFinished") == 0 else AT_REST
+    if spec.get("managedBy", _JOB_CONTROLLER) != _JOB_CONTROLLER:
         return AT_REST
     succeeded = sum(dig(pod, "status", "phase") == "Succeeded" for pod in pods)
     untracked = any(is_finished(pod) and _TRACKING in pod["metadata"].get("finalizers", ()) for pod in pods)
@@ -130,17 +142,27 @@ def _job(workload: Json, pods: list[Json]) -> Progress:
     done = _count(workload, "succeeded")
     left = spec["completions"] - done if spec.get("completions") is not None else len(active) if done else None
     wanted = 0 if spec.get("suspend") else spec["parallelism"] if left is None else min(spec["parallelism"], left)
+    reported = (
+        _count(workload, "active") == len(active)
+        and dig(workload, "status", "ready") in (None, _ready(active))  # older releases do not count these
+        and bool(condition(workload, "Suspended")) == bool(spec.get("suspend"))
+    )
     if len(active) < wanted:
-        return Progress(False, len(active), wanted, spec["template"])
-    return BUSY if len(active) > wanted or _count(workload, "active") != len(active) or left == 0 else AT_REST
+        return Progress(False, len(active), wanted, spec["template"], reported=reported)
+    return BUSY if len(active) > wanted or not reported or left == 0 else AT_REST
 
 
 def _pod(pod: Json, claims: list[Json]) -> Progress:
     """Each ephemeral volume gets a claim."""
-    wanted = sum("ephemeral" in volume for volume in pod["spec"].get("volumes") or ())
-    return Progress(False, len(claims), wanted, unit="claims") if is_active(pod) else AT_REST
+    wanted = tuple(
+        _claim(volume["ephemeral"]["volumeClaimTemplate"], f"{name_of(pod)}-{volume['name']}")
+        for volume in pod["spec"].get("volumes") or ()
+        if "ephemeral" in volume
+    )
+    return Progress(False, len(claims), len(wanted), unit="claims", next_claims=wanted) if is_active(pod) else AT_REST
 
 
+_JOB_CONTROLLER = "kubernetes.io/job-controller"
 _TRACKING = "batch.kubernetes.io/job-tracking"
 READERS: dict[str, Reader] = {
     kinds.CONTROLLERS: _replica_set,

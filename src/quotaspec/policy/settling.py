@@ -7,6 +7,7 @@ the garbage collector and falling usage come later, and each is waited for only 
 import enum
 import itertools
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from quotaspec.kube.discovery import Kind
@@ -14,7 +15,7 @@ from quotaspec.kube.patience import attempts
 from quotaspec.model.answer import Answer
 from quotaspec.model.errors import Unsettled
 from quotaspec.model.fields import Json, dig, maps_in
-from quotaspec.model.kinds import CLAIMS, PODS, Role
+from quotaspec.model.kinds import CLAIMS, PODS, QUOTAS, Role
 from quotaspec.policy.cluster import Cluster
 from quotaspec.policy.counting import Recounts
 from quotaspec.policy.enforcement import Enforcement
@@ -38,6 +39,11 @@ class _Vigil:
     versions: dict[str, str]
     since: float
     warnings_at_nudge: dict[str, int]
+    controllers_answered: bool = False
+
+    @property
+    def is_quiet(self) -> bool:
+        return time.monotonic() - self.since > QUIET_SECONDS
 
 
 class Settling:
@@ -52,15 +58,14 @@ class Settling:
 
     def wrote(self, kind: Kind, change: Change, answer: Answer | None = None) -> None:
         """Note an accepted write. A command has no answer that shows the object."""
-        facts, item = self._cluster.facts(kind), answer.body if answer else {}
-        if facts.role is Role.WORKLOAD:
-            self._watched.update([kind.resource, *facts.makes])
-        if facts.pod_at is not None and any("ephemeral" in part for part in maps_in(item.get("spec"))):
-            self._watched.update([PODS, CLAIMS])
+        item = answer.body if answer else {}
+        self._watched.update(self._acted_on(kind, item))
+        if change is Change.CREATED and dig(item, "metadata", "ownerReferences"):  # they may be gone already
+            self._recounts.expect(kind.resource, may_rise=False)
         if change is Change.DELETED and kind.namespaced:
             self._deleted.add(dig(item, "metadata", "uid") or dig(item, "details", "uid"))
             if not answer or any(dig(each, "metadata", "finalizers") for each in item.get("items") or [item]):
-                self._watched.add(kind.resource)
+                self._watched.update([CLAIMS, PODS] if kind.resource == CLAIMS else [kind.resource])  # pods hold claims
         self._restless = bool(self._watched)
         self.moved |= self._restless or change is not Change.CREATED
         if change is Change.DELETED or (change is not Change.CREATED and self._watched):
@@ -68,10 +73,21 @@ class Settling:
         if kind.namespaced and change not in (Change.CREATED, Change.LABELLED):
             self._recounts.expect(kind.resource, may_rise=change is Change.EDITED)
 
+    def _acted_on(self, kind: Kind, item: Json) -> Iterator[str]:
+        """The resources in which controllers will make, change or collect objects because of this one."""
+        facts = self._cluster.facts(kind)
+        if facts.role is Role.WORKLOAD:
+            yield from (kind.resource, *facts.makes)
+        parts = list(maps_in(item.get("spec"))) if facts.pod_at is not None else []
+        if any("ephemeral" in part or "Delete" in (part.get("whenDeleted"), part.get("whenScaled")) for part in parts):
+            yield from (PODS, CLAIMS)
+        if kind.namespaced and (references := dig(item, "metadata", "ownerReferences")):
+            owners = (self._cluster.kinds.find(each["kind"]) for each in references)
+            yield from (each.resource for each in (kind, *owners) if each and each.namespaced)
+
     def before_write(self) -> None:
-        """Admission answers by a quota's usage, so that must not be about to change."""
-        if self._enforcement.quota_resources:
-            self.settle(usage=True)
+        """Usage decides admission's answer, and a new policy must not overtake the pods of an earlier step."""
+        self.settle(usage=bool(self._enforcement.quota_resources))
 
     def before_verdict(self, kind: Kind, seen: list[Json]) -> bool:
         """Wait for whatever could yet change these objects. Says whether they must be read again."""
@@ -132,12 +148,18 @@ class Settling:
         if trial and trial.refused and shortfall.progress.refusal:
             return True
         warnings = sum(each.get("count") or 1 for each in shortfall.warnings())
-        quiet = time.monotonic() - vigil.since > QUIET_SECONDS
         if trial and trial.refused:
-            return bool(warnings) or quiet
+            return bool(warnings and shortfall.progress.reported) or self._has_fallen_silent(vigil)
         # Its pod would be admitted now, or it lacks something else. Only a new refusal shows that it is stuck.
         if (warnings or shortfall.progress.refusal) and shortfall.uid not in vigil.warnings_at_nudge:
             vigil.warnings_at_nudge[shortfall.uid] = warnings
             self.nudge(shortfall)
         refused_again = warnings > vigil.warnings_at_nudge.get(shortfall.uid, warnings)
-        return refused_again and (quiet or not self._recounts.ever_expected)
+        return refused_again and (vigil.is_quiet or not self._recounts.ever_expected)
+
+    def _has_fallen_silent(self, vigil: _Vigil) -> bool:
+        """Silence says something only of controllers that are known to be listening."""
+        if vigil.is_quiet and not vigil.controllers_answered and self._enforcement.has_own_policies:
+            self._cluster.sentinels.await_recount(QUOTAS, PODS, self._seconds)
+            vigil.controllers_answered, vigil.since = True, time.monotonic()
+        return vigil.is_quiet

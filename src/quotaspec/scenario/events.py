@@ -41,3 +41,9 @@ class EventMarks:
 
 def repeats(event: Json) -> int:
     return int(dig(event, "series", "count") or event.get("count") or 1)
+
+
+def reworded(event: Json, refusal: str) -> Json:
+    """An event about a refusal, as it would read for another."""
+    before, forbidden, _ = str(event.get("message")).rpartition(" is forbidden: ")
+    return {**event, "message": before + forbidden + refusal.partition(forbidden)[2]} if forbidden else event

@@ -5,15 +5,19 @@ from dataclasses import dataclass, field
 
 from quotaspec.kube.api import Api
 from quotaspec.kube.discovery import Kind
+from quotaspec.kube.patience import attempts
 from quotaspec.kube.waiting import Check, Subject, hold, wait
+from quotaspec.model.answer import Cause
 from quotaspec.model.errors import Mismatch, Slip, Unsettled
 from quotaspec.model.fields import Json, dig, name_of
 from quotaspec.model.kinds import EVENTS, Role
 from quotaspec.model.results import Phase
 from quotaspec.policy.cluster import Cluster
 from quotaspec.policy.enforcement import Enforcement
+from quotaspec.policy.progress import READERS
 from quotaspec.policy.settling import Settling
-from quotaspec.scenario.events import EventMarks
+from quotaspec.policy.workloads import Shortfall
+from quotaspec.scenario.events import EventMarks, reworded
 from quotaspec.scenario.outcomes import Outcomes
 from quotaspec.scenario.ownership import Ownership
 
@@ -93,7 +97,8 @@ class Judge:
                 return None
             if not nudged:  # if it is still refused, it will say so again at once
                 nudged.append(True)
-                self._nudge(kind, real)
+                if shortfall := self._shortfall(kind, real):
+                    self.settling.nudge(shortfall)
             return "That event is from before the last write, and has not come again."
 
         try:
@@ -103,19 +108,27 @@ class Judge:
                 self._require_used(kind, name)
             raise
         outlived = any(marks.is_older_than_a_write(each) for each in about if each.get("reason") == reason)
-        if outlived and reason == _REFUSED_A_POD and kind.resource in self.cluster.platform.progress:
-            self._require_short(kind, real)
+        keeps_trying = kind.resource in READERS  # OpenShift's controllers give up, and their events stay true
+        if reason == _REFUSED_A_POD and (
+            keeps_trying or (outlived and kind.resource in self.cluster.platform.progress)
+        ):
+            self._require_refused(kind, real, [each for each in about if each.get("reason") == reason], good)
 
-    def _nudge(self, kind: Kind, name: str) -> None:
-        for each in self.settling.shortfalls():
-            if (each.kind.resource, name_of(each.item)) == (kind.resource, name):
-                self.settling.nudge(each)
+    def _shortfall(self, kind: Kind, name: str) -> Shortfall | None:
+        short = self.settling.shortfalls()
+        return next((each for each in short if (each.kind.resource, name_of(each.item)) == (kind.resource, name)), None)
 
-    def _require_short(self, kind: Kind, name: str) -> None:
-        if (kind.resource, name) not in {
-            (each.kind.resource, name_of(each.item)) for each in self.settling.shortfalls()
-        }:
-            raise Mismatch(f'That event is from before a later write. {kind.kind} "{name}" now lacks no pod.')
+    def _require_refused(self, kind: Kind, name: str, events: list[Json], good: Callable[[list[Json]], bool]) -> None:
+        """Events come late, so one that follows a write may tell of a refusal from before it. Admission knows."""
+        if not (shortfall := self._shortfall(kind, name)):
+            raise Mismatch(f'That event is out of date. {kind.kind} "{name}" now lacks no pod.')
+        for _ in attempts(self.seconds):  # of several quotas that refuse, admission names any one
+            trial = shortfall.trial()
+            if not trial or trial.cause not in (Cause.QUOTA, Cause.LIMIT_RANGE):
+                return
+            if any(good([reworded(each, trial.message)]) for each in events if good([each])):
+                return
+        raise Mismatch(f'That event is out of date. {kind.kind} "{name}" is now refused with: {shortfall.refusal()}')
 
     def _require_used(self, kind: Kind, name: str) -> None:
         real = self.ownership.real_name(kind, name)
