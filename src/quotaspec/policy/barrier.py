@@ -53,7 +53,9 @@ class Barrier:
             answer = self._ask(self._cluster.api, canary, probe)
             if probe.shows(answer, number) and self._others_agree(canary, probe, number):
                 self._canaries[probe.name] = canary, numbers
-                return True
+                # Where its cache has no policy, admission asks the store, and keeps that answer for 30 s. So a new
+                # canary may show its first number past the cache. It cannot show a second.
+                return self.enforces(probe) if first_time else True
         if first_time and self._got_past(answer, probe):
             (self._cluster.folder / f"unenforced-{probe.name}").touch()
             return False
