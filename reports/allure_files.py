@@ -1,18 +1,16 @@
-"""Our files among the Allure results, and what Allure is told of verdicts, problems and earlier nights."""
+"""Our files among the Allure results. Each function takes the folder that holds those."""
 
 import hashlib
 import json
+import re
 import shutil
 import time
 import uuid
-from collections import Counter
 from pathlib import Path
 
 from quotaspec.model.fields import Json
-from quotaspec.model.results import Result, Summary, Verdict
+from quotaspec.model.results import Verdict
 from quotaspec.model.text import printable
-from quotaspec.reports.history import Night
-from quotaspec.reports.storage import write_whole
 
 RESULTS = "allure-results"
 PREFIX = "quotaspec-"
@@ -24,90 +22,72 @@ def status(verdict: Verdict, *, accepted: bool = False) -> str:
     return "skipped" if accepted else _STATUSES.get(verdict, verdict.value)
 
 
-def own_files(folder: Path) -> list[Path]:
-    return list((folder / RESULTS).glob(f"{PREFIX}*"))
+def identity(*parts: str) -> str:
+    return hashlib.sha256(" ".join(parts).encode(errors="replace")).hexdigest()[:32]
 
 
-def count_results(folder: Path) -> int:
-    return sum(path.name.endswith("-result.json") and not path.name.startswith(_PROBLEM) for path in own_files(folder))
+def labelled(labels: dict[str, str]) -> list[Json]:
+    return [{"name": name, "value": value} for name, value in labels.items()]
 
 
-def write_problems(folder: Path, run: Summary) -> None:
+def problem_files(folder: Path) -> list[Path]:
+    return list(folder.glob(f"{_PROBLEM}*"))
+
+
+def scenario_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob(f"{PREFIX}*") if not path.name.startswith(_PROBLEM))
+
+
+def read_results(folder: Path) -> dict[Path, Json]:
+    """Those of scenarios, but for any that 0.1.0 left half written."""
+    results = {}
+    for path in scenario_files(folder):
+        try:
+            if path.name.endswith("-result.json"):
+                results[path] = json.loads(path.read_bytes())
+        except ValueError:
+            continue
+    return results
+
+
+def are_whole(folder: Path, count: int) -> bool:
+    """Whether that many scenarios have a result. A write that failed leaves allure-pytest's temporary file."""
+    names = [path.name for path in scenario_files(folder)]
+    written = sum(name.endswith("-result.json") for name in names)
+    return written >= count and not any(name.endswith(".tmp") for name in names)
+
+
+def problem_results(folder: Path, problems: list[str]) -> dict[Path, bytes]:
     """A problem of the whole run is a broken test, so that no report of these results is all green."""
-    for path in (folder / RESULTS).glob(f"{_PROBLEM}*"):
-        path.unlink()
     now = int(time.time() * 1000)
-    for number, problem in enumerate(map(printable, run.problems), 1):
-        labels = {"epic": "The run", "feature": "Problems", "verdict": "problem"}
+    files = {}
+    for number, problem in enumerate(map(printable, problems), 1):
         stored = {
             **{"uuid": str(uuid.uuid4()), "name": problem.partition("\n")[0][:200], "fullName": problem[:200]},
             **{"status": "broken", "statusDetails": {"message": problem}, "start": now, "stop": now},
-            "labels": [{"name": name, "value": value} for name, value in labels.items()],
+            **{"testCaseId": identity(problem), "historyId": identity(problem)},
+            "labels": labelled({"epic": "The run", "feature": "Problems", "verdict": "problem"}),
         }
-        write_whole(folder / RESULTS / f"{_PROBLEM}{number}-result.json", json.dumps(stored).encode())
+        files[folder / f"{_PROBLEM}{number}-result.json"] = json.dumps(stored).encode()
+    return files
+
+
+def make_room(folder: Path) -> None:
+    """On a full disk, give up what is least missed: the attachments of scenarios that passed, and cut files."""
+    studied = json.dumps([each for each in read_results(folder).values() if each.get("status") != "passed"])
+    needed = set(re.findall(r'"source": "([^"]+)"', studied))
+    for path in scenario_files(folder):
+        if not path.name.endswith("-result.json") and path.name not in needed:
+            path.unlink()
 
 
 def copy_results(source: Path, target: Path, renamed: dict[str, str]) -> None:
     """Copy another run's results. `renamed` gives the environments that now go by another name."""
-    for path in own_files(source):
-        if renamed and path.name.endswith("-result.json"):
-            stored = json.loads(path.read_bytes())
-            for each in (*stored.get("labels", ()), *stored.get("parameters", ())):
-                if each["name"] == "cluster":
-                    each["value"] = renamed.get(each["value"], each["value"])
-            write_whole(target / RESULTS / path.name, json.dumps(stored).encode())
-        elif not path.name.startswith(_PROBLEM):
-            shutil.copyfile(path, target / RESULTS / path.name)
-
-
-def stage(results: Path, scratch: Path) -> None:
-    """Copy the results for rendering, with identities that we can compute, and so give a history to."""
-    shutil.copytree(results, scratch)
-    rounds: Counter[tuple[str, str]] = Counter()
-    for path in scratch.glob(f"{PREFIX}*-result.json"):
-        stored = json.loads(path.read_bytes())
-        clusters = [each["value"] for each in stored.get("parameters", ()) if each["name"] == "cluster"]
-        if not clusters:
-            continue
-        # Allure takes two results of one identity for retries, and shows only the last: perhaps the one that passed.
-        identity = stored["fullName"], clusters[-1]
-        stored["testCaseId"] = _case_id(stored["fullName"], rounds[identity])
-        rounds[identity] += 1
-        for each in stored["parameters"][:-1]:
-            each["excluded"] = True
-        path.write_text(json.dumps(stored))
-
-
-def history_lines(nights: list[Night], run: Summary) -> str:
-    """Our nights as Allure's history of tonight's results."""
-    points = []
-    for number, night in enumerate(nights):
-        entries = [_history_entry(night, result) for result in run.scenarios]
-        tests = {entry["historyId"]: entry for entry in entries if entry}
-        known = sorted({key.partition(".")[0] for key in tests})
-        point = {"uuid": str(uuid.UUID(int=number)), "name": "quotaspec", "timestamp": night.timestamp, "url": ""}
-        points.append(json.dumps({**point, "knownTestCaseIds": known, "testResults": tests, "metrics": {}}) + "\n")
-    return "".join(points)
-
-
-def _history_entry(night: Night, result: Result) -> Json | None:
-    past = night.past(result)
-    if past is None:
-        return None
-    # As Allure 3 derives it from a result's testCaseId and from those of its parameters that are not excluded.
-    history_id = f"{_md5(_case_id(result.full_name, 0))}.{_md5(f'cluster:{result.environment}')}"
-    duration = int(past.seconds * 1000)
-    return {
-        **{"id": _md5(f"{history_id} {night.timestamp}"), "historyId": history_id, "url": "", "reportLinks": []},
-        **{"name": result.scenario, "fullName": result.full_name, "message": past.message or None},
-        **{"start": night.timestamp, "stop": night.timestamp + duration, "duration": duration},
-        "status": status(past.verdict, accepted=past.accepted),
-    }
-
-
-def _case_id(full_name: str, round_: int) -> str:
-    return _md5(f"{full_name} {round_}")
-
-
-def _md5(text: str) -> str:
-    return hashlib.md5(text.encode(errors="replace"), usedforsecurity=False).hexdigest()
+    for path in scenario_files(source):
+        shutil.copyfile(path, target / path.name)
+    for path, stored in (read_results(source) if renamed else {}).items():
+        for each in (*stored.get("labels", ()), *stored.get("parameters", ())):
+            if each["name"] == "cluster" and each["value"] in renamed:
+                each["value"] = renamed[each["value"]]
+                stored["historyId"] = identity(stored["historyId"], each["value"])
+        (target / path.name).write_text(json.dumps(stored))

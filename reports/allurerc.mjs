@@ -2,9 +2,9 @@
 const names = JSON.parse(process.env.QUOTASPEC_ENVIRONMENTS);
 // Allure takes no longer name for an environment. The release is at its end.
 const shortened = (name, at) => (name.length > 64 ? `${name.slice(0, 35)}…${name.slice(-20)} #${at + 1}` : name);
-const category = (name, verdict, more = {}) => ({
+const category = (name, verdict, labels = {}) => ({
   name,
-  matchers: { labels: { verdict: new RegExp(`^(${verdict})$`) }, ...more },
+  matchers: { labels: { verdict: new RegExp(`^(${verdict})$`), ...labels } },
   groupBy: [],
   groupByMessage: verdict === "skipped",
   groupEnvironments: names.length > 1,
@@ -24,7 +24,7 @@ export default {
   categories: {
     rules: [
       category("Problem of the run", "problem"),
-      category("Regression, newly failing", "failed", { transitions: ["regressed"] }),
+      category("Regression, newly failing", "failed", { change: /^newly failing$/ }),
       category("Regression", "failed"),
       category("Broken environment", "broken"),
       category("Could not tell", "inconclusive"),

@@ -12,7 +12,7 @@ from packaging.version import Version
 from quotaspec.model.errors import BadInput
 from quotaspec.model.fields import Json, dig
 from quotaspec.model.results import RED, Provider, Result, Summary, Verdict
-from quotaspec.reports.storage import FORMAT, write_whole
+from quotaspec.reports.storage import FORMAT
 
 NIGHTS_SHOWN = 30
 _LONGEST_MESSAGE = 500
@@ -69,7 +69,7 @@ def scenario_key(full_name: str) -> str:
 class History:
     def __init__(self, path: Path) -> None:
         self._path = path
-        numbered = list(enumerate(path.read_bytes().splitlines() if path.exists() else [], 1))
+        numbered = enumerate(_without_cut_end(path.read_bytes()).splitlines() if path.exists() else [], 1)
         lines = [(number, line) for number, line in numbered if line.strip()]
         self._older = [line for _, line in lines[: -2 * NIGHTS_SHOWN]]  # kept as they are, unread
         self._nights = [self._read(number, line) for number, line in lines[len(self._older) :]]
@@ -92,21 +92,23 @@ class History:
             if result.wrong and past and (past.verdict not in RED or past.accepted)
         ]
 
-    def record(self, run: Summary) -> None:
-        """Add the run as a night. If it shares a run with a night that is there, it joins that night."""
+    def with_night(self, run: Summary) -> dict[Path, bytes]:
+        """The file to write, with the run as a night. If it shares a run with a night that is there, it joins that."""
         if not run.scenarios:
-            return
+            return {}
         place = self._place(run)
         same = [night for night in self._nights if _shares_a_run(night, run)]
+        recorded = [each for night in same for each in night.runs]
+        before, now = [cluster for night in same for cluster in night.clusters], list(_clusters(run))
         clusters: dict[object, ClusterNight] = {}
-        for each in [*(cluster for night in same for cluster in night.clusters), *_clusters(run)]:
+        # Merged again without the others, a cluster that was numbered to keep it apart has the name of the first.
+        for each in [*now, *before] if set(run.runs) <= set(recorded) else [*before, *now]:
             clusters.setdefault(each.environment, ClusterNight(*each.environment)).scenarios |= each.scenarios
-        runs = list(dict.fromkeys([*(each for night in same for each in night.runs), *run.runs]))
+        runs = list(dict.fromkeys([*recorded, *run.runs]))
         night = Night(same[0].timestamp if same else int(time.time() * 1000), runs, list(clusters.values()), b"")
         night.line = same[0].line if len(same) == 1 and _verdicts(same[0]) == _verdicts(night) else _line(night)
-        self._nights[place:] = [night, *(each for each in self._nights[place:] if each not in same)]
-        lines = [*self._older, *(each.line for each in self._nights)]
-        write_whole(self._path, b"".join(line + b"\n" for line in lines))
+        nights = [*self._nights[:place], night, *(each for each in self._nights[place:] if each not in same)]
+        return {self._path: b"".join(line + b"\n" for line in (*self._older, *(each.line for each in nights)))}
 
     def _place(self, run: Summary) -> int:
         return next((at for at, night in enumerate(self._nights) if _shares_a_run(night, run)), len(self._nights))
@@ -121,6 +123,17 @@ class History:
             return Night(stored["timestamp"], note["runs"], list(clusters), line)
         except (ValueError, TypeError, KeyError, AttributeError):
             raise BadInput(f"{self._path}:{number} is not a night of history: mend or remove that line") from None
+
+
+def _without_cut_end(data: bytes) -> bytes:
+    """A copy onto a full disk cuts the last night short. That must not cost the others, and every later run."""
+    whole, _, last = data.rpartition(b"\n")
+    try:
+        json.loads(last)
+    except ValueError:
+        if last.startswith((b'{"uuid"', b'{"timestamp"')):
+            return whole
+    return data
 
 
 def _shares_a_run(night: Night, run: Summary) -> bool:

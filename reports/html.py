@@ -13,7 +13,7 @@ from packaging.version import Version
 from quotaspec.clusters import packages
 from quotaspec.model.errors import Broken
 from quotaspec.model.results import Summary
-from quotaspec.reports import allure_files
+from quotaspec.reports import allure_input
 from quotaspec.reports.history import History
 
 ALLURE = "3.18.0"
@@ -25,8 +25,6 @@ POLICY = "default-src data: blob: 'unsafe-inline' 'unsafe-eval'"
 
 
 def render(results: Path, run: Summary, history: History) -> str:
-    if not any(results.glob("*-result.json")):  # Allure would make an empty report, and exit with 0
-        raise Broken(f"{results} holds no results")
     node = _node()
     environment = {**os.environ, "PATH": f"{node.parent}{os.pathsep}{os.environ.get('PATH', '')}"}
 
@@ -39,8 +37,7 @@ def render(results: Path, run: Summary, history: History) -> str:
     with tempfile.TemporaryDirectory() as scratch_name:
         scratch = Path(scratch_name)
         shutil.copy(Path(__file__).with_name("allurerc.mjs"), scratch)
-        allure_files.stage(results, scratch / "results")
-        (scratch / "history.jsonl").write_text(allure_files.history_lines(history.before(run), run))
+        allure_input.stage(results, scratch, run, history)
         environment["QUOTASPEC_ENVIRONMENTS"] = json.dumps(names)
         _call([str(node), str(allure), "generate", "results"], scratch, environment)
         page = (scratch / "report/index.html").read_text(encoding="utf-8")

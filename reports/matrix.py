@@ -71,8 +71,10 @@ class Matrix:
 
 
 def _word(before: Result | None, after: Result | None) -> str:
-    if not before or not after or Verdict.BROKEN in (before.verdict, after.verdict) or before.holds == after.holds:
+    if not before or not after or before.holds == after.holds:
         return ""
+    if any(each.holds is None and each.verdict is not Verdict.SKIPPED for each in (before, after)):
+        return ""  # it applies, but could not tell
     if after.holds is None:
         return "ends" if before.holds else ""
     if after.holds:

@@ -1,107 +1,94 @@
 """The --out folder. Only files that an earlier run wrote there are ever replaced, and each is replaced whole."""
 
 import contextlib
-import dataclasses
-import hashlib
 import json
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from quotaspec.model.errors import BadInput, CannotStore, QuotaspecError
 from quotaspec.model.results import Result, Summary
-from quotaspec.reports import allure_files, html
-from quotaspec.reports.allure_files import RESULTS
+from quotaspec.reports import allure_files, html, ledger, merging
 from quotaspec.reports.history import History
 from quotaspec.reports.junit import junit
 from quotaspec.reports.pages import render
 from quotaspec.reports.storage import JOURNAL, SUMMARY, dump_summary, write_whole
-from quotaspec.reports.terminal import explanation
+from quotaspec.reports.terminal import cause, explanation
 
-UNFINISHED = "The run has not finished: it is still going, or it was killed."
-_VERDICT_FILES = (SUMMARY, "junit.xml", "summary.md")
-_FILES = (*_VERDICT_FILES, "index.html", "matrix.html", "matrix.md", "proofs.md")
+UNFINISHED = "The run has not finished: it is still going, it was killed, or its results could not be stored."
 
 
 class Output:
     def __init__(self, folder: Path, *known: str) -> None:
-        """Take the folder, without changing anything in it yet. The known files are ours whatever its ledger says."""
-        self.folder = folder
+        """Take the folder, without replacing anything in it yet. The known files are ours whatever its ledger says."""
+        self.folder, self.results = folder, folder / allure_files.RESULTS
         self.rendered = False
-        self._ledger = folder / "quotaspec-files.json"  # not hidden, since CI systems leave such files out of artifacts
         self._lock = FileLock(folder / ".quotaspec.lock", timeout=0)
-        try:
-            (folder / RESULTS).mkdir(parents=True, exist_ok=True)
-            self._lock.acquire()
-            self._digests = self._read_ledger() | {name: _digest(folder / name) for name in known}
-            foreign = [name for name in _FILES if _digest(folder / name) not in self._digests.get(name, "")]
+        with self._storing():
+            self.results.mkdir(parents=True, exist_ok=True)
+            try:
+                self._lock.acquire()
+            except Timeout:
+                raise BadInput(f"another run is writing to {folder}: give this one its own --out") from None
             self.history = History(folder / "history.jsonl")
-        except Timeout:
-            raise BadInput(f"another run is writing to {folder}: give this one its own --out") from None
-        except OSError as error:
-            raise CannotStore(f"cannot use {folder} for the results: {error}") from None
-        if foreign:
-            raise BadInput(f"{folder / foreign[0]} is not as quotaspec wrote it: move it, or choose another --out")
+            self._ledger = ledger.Ledger(folder)
+            self._remarks = self._ledger.claim(known)
 
     def begin(self, runs: list[str]) -> None:
         """Replace the last run's files with ones that are red until this run has finished. The history stays."""
-        unfinished = Summary(problems=[UNFINISHED], runs=runs)
-        self._write_verdicts(unfinished)
-        stale = [self.folder / name for name in _FILES if name not in _VERDICT_FILES]
-        for path in [*stale, *allure_files.own_files(self.folder)]:
-            path.unlink(missing_ok=True)
-        allure_files.write_problems(self.folder, unfinished)
+        # The old files go first: on a full disk that makes room, and if it does not, nothing green is left.
+        with self._storing():
+            for name in (JOURNAL, *reversed(ledger.FILES)):
+                (self.folder / name).unlink(missing_ok=True)
+            with contextlib.suppress(CannotStore):  # so that what is left of the old results is never all green
+                write_whole(allure_files.problem_results(self.results, [UNFINISHED]))
+            for path in allure_files.scenario_files(self.results):
+                path.unlink()
+        self.write(Summary(problems=[UNFINISHED], runs=runs))
 
     def add(self, result: Result) -> None:
         """Keep a verdict in case the run is killed. If the disk is full, the end of the run says so."""
         with contextlib.suppress(OSError), (self.folder / JOURNAL).open("a") as journal:
-            journal.write(json.dumps(result.to_json()) + "\n")
+            journal.write(f"\n{json.dumps(result.to_json())}")  # the line before may have been cut short
 
     def put(self, name: str, text: str) -> None:
-        """The ledger knows the old file and the new before one replaces the other, so a kill leaves it right."""
-        assert name in _FILES
-        data = text.encode(errors="replace")
-        self._digests[name] = f"{_digest(self.folder / name)} {hashlib.sha256(data).hexdigest()}"
-        write_whole(self._ledger, json.dumps(self._digests).encode())
-        write_whole(self.folder / name, data)
+        self._replace({name: text}, {})
 
     def merge(self, runs: dict[Path, Summary]) -> Summary:
-        """Take in the results of these folders. Two runs that gave one scenario a verdict were on two clusters."""
+        """Take in the results of these folders."""
         merged = Summary()
-        for folder, run in runs.items():
-            if run.runs and set(run.runs) <= set(merged.runs):  # a copy of one that is in already
-                continue
-            apart = _kept_apart(run.scenarios, merged.scenarios)
-            if folder != self.folder:
-                renamed = {
-                    old.environment: new.environment
-                    for old, new in zip(run.scenarios, apart, strict=True)
-                    if old != new
-                }
-                try:
-                    allure_files.copy_results(folder, self.folder, renamed)
-                except OSError as error:
-                    raise CannotStore(f"cannot copy the results of {folder}: {error.strerror}") from None
-            where = apart[0].environment if apart else folder.name
-            merged.add(
-                Summary(apart, [f"{where}: {each}" if len(runs) > 1 else each for each in run.problems], run.runs)
-            )
+        for folder, part, renamed in merging.parts(runs):
+            if folder != self.folder and part.scenarios:
+                with self._storing():
+                    allure_files.copy_results(folder / allure_files.RESULTS, self.results, renamed)
+            merged.add(part)
         self.write(merged)
         return merged
 
     def write(self, run: Summary) -> None:
-        self._write_verdicts(run)
-        allure_files.write_problems(self.folder, run)
-        self.history.record(run)
+        """Store the verdicts in every file, or in none."""
+        environments: dict[str, Summary] = {}
+        for result in run.scenarios:
+            environments.setdefault(result.environment, Summary()).scenarios.append(result)
+        values = {"environments": environments, "newly_failing": self.history.newly_failing(run)}
+        page = render("summary.md", run=run, explanation=explanation, cause=cause, **values)
+        problems = allure_files.problem_results(self.results, run.problems)
+        texts = {"junit.xml": junit(run), "summary.md": page, SUMMARY: dump_summary(run)}
+        self._replace(texts, problems | self.history.with_night(run))
+        with self._storing():
+            for path in {self.folder / JOURNAL, *allure_files.problem_files(self.results)}.difference(problems):
+                path.unlink(missing_ok=True)
 
     def finish(self, run: Summary, *, with_html: bool) -> list[str]:
         """Render the report if it is wanted, let go of the folder, and say where things are."""
         shown = self.folder.relative_to(Path.cwd()) if self.folder.is_relative_to(Path.cwd()) else self.folder
         lines = [f"Newly failing: {each.full_name} ({each.environment})" for each in self.history.newly_failing(run)]
+        lines = [*dict.fromkeys(lines), *self._remarks]
         try:
             if with_html:
-                self.put("index.html", html.render(self.folder / RESULTS, run, self.history))
+                self.put("index.html", html.render(self.results, run, self.history))
                 self.rendered = True
         except (QuotaspecError, OSError) as error:
             again = f"quotaspec report {shlex.quote(str(shown))}"
@@ -110,33 +97,16 @@ class Output:
             self._lock.release()
         return [*lines, f"Report: {shown / 'index.html'}" if self.rendered else f"Results: {shown}"]
 
-    def _write_verdicts(self, run: Summary) -> None:
-        self.put(SUMMARY, dump_summary(run))
-        (self.folder / JOURNAL).unlink(missing_ok=True)
-        self.put("junit.xml", junit(run))
-        environments: dict[str, Summary] = {}
-        for result in run.scenarios:
-            environments.setdefault(result.environment, Summary()).scenarios.append(result)
-        values = {"environments": environments, "newly_failing": self.history.newly_failing(run)}
-        self.put("summary.md", render("summary.md", run=run, explanation=explanation, **values))
+    def _replace(self, texts: dict[str, str], others: dict[Path, bytes]) -> None:
+        assert texts.keys() <= ledger.FILES.keys()
+        contents = {name: text.encode(errors="replace") for name, text in texts.items()}
+        with self._storing():
+            self._ledger.expect(contents)
+        write_whole(others | {self.folder / name: data for name, data in contents.items()})
 
-    def _read_ledger(self) -> dict[str, str]:
+    @contextlib.contextmanager
+    def _storing(self) -> Iterator[None]:
         try:
-            return {name: str(digests) for name, digests in json.loads(self._ledger.read_bytes()).items()}
-        except (FileNotFoundError, ValueError, AttributeError):  # 0.1.0 could leave it half written
-            return {}
-
-
-def _kept_apart(results: list[Result], others: list[Result]) -> list[Result]:
-    taken = {(each.environment, each.full_name) for each in others}
-    apart, number = results, 1
-    while any((each.environment, each.full_name) in taken for each in apart):
-        number += 1
-        apart = [dataclasses.replace(each, name=f"{each.name} ({number})") for each in results]
-    return apart
-
-
-def _digest(path: Path) -> str:
-    """Empty for a file that is absent or empty, which nobody can miss."""
-    data = path.read_bytes() if path.exists() else b""
-    return hashlib.sha256(data).hexdigest() if data else ""
+            yield
+        except OSError as error:
+            raise CannotStore(f"cannot use {self.folder} for the results: {error}") from None

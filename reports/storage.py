@@ -1,4 +1,4 @@
-"""summary.json, and writing a file so that it is whole or not there."""
+"""summary.json, and writing files so that they are whole or not there."""
 
 import contextlib
 import json
@@ -14,19 +14,23 @@ SUMMARY = "summary.json"
 JOURNAL = "verdicts.jsonl"  # the verdicts so far of a run that has not finished
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    part = path.with_name(f"{path.name}.part")
+def write_whole(files: dict[Path, bytes]) -> None:
+    """All are written before any takes its place, so on a full disk none does."""
+    parts = {path: path.with_name(f"{path.name}.part") for path in files}
     try:
-        with part.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        part.replace(path)
+        for path, part in parts.items():
+            with part.open("wb") as file:
+                file.write(files[path])
+                file.flush()
+                os.fsync(file.fileno())
+        for path, part in parts.items():
+            part.replace(path)
     except OSError as error:
         raise CannotStore(f"cannot write {path}: {error.strerror}") from None
     finally:
-        with contextlib.suppress(OSError):
-            part.unlink(missing_ok=True)
+        for part in parts.values():
+            with contextlib.suppress(OSError):
+                part.unlink(missing_ok=True)
 
 
 def dump_summary(run: Summary) -> str:
@@ -56,6 +60,8 @@ def load_summary(folder: Path) -> Summary:
 
 
 def _journal(path: Path) -> list[Json]:
-    """A kill may have cut its last line short."""
-    lines = path.read_bytes().splitlines(keepends=True) if path.exists() else []
-    return [json.loads(line) for line in lines if line.endswith(b"\n")]
+    verdicts = []
+    for line in path.read_bytes().splitlines() if path.exists() else []:
+        with contextlib.suppress(ValueError):  # a kill or a full disk has cut it short
+            verdicts.append(json.loads(line))
+    return verdicts

@@ -12,13 +12,15 @@ def explanation(result: Result) -> str:
     return printable(f"{place}\n\n{textwrap.indent(result.message, '  ')}\n\n  Rerun: {result.rerun}")
 
 
+def cause(result: Result) -> str:
+    return " ".join(filter(None, [result.message.partition("\n")[0], result.accepted]))
+
+
 def summary(run: Summary, *, with_failures: bool = True) -> list[str]:
     lines = []
-    for verdict in (Verdict.SKIPPED, Verdict.INCONCLUSIVE):
-        if causes := Counter(result.message.partition("\n")[0] for result in run.having(verdict)):
-            lines += ["", f"{verdict}:", *(f"  {count:3}  {cause}" for cause, count in causes.most_common())]
-    if any(result.wrong for result in run.having(Verdict.INCONCLUSIVE)):
-        lines.append("  These could not tell. --accept-policy NAME accepts that for one policy of this cluster.")
+    if causes := Counter(map(cause, run.having(Verdict.SKIPPED))):
+        lines += ["", "skipped:", *(f"  {count:3}  {text}" for text, count in causes.most_common())]
+    lines += _inconclusive(run.having(Verdict.INCONCLUSIVE))
     for verdict in (Verdict.KNOWN_BUG, Verdict.FIXED):
         if results := run.having(verdict):
             lines += ["", f"{verdict}:", *(f"  {each.file}:{each.line}  {each.scenario}" for each in results)]
@@ -27,3 +29,13 @@ def summary(run: Summary, *, with_failures: bool = True) -> list[str]:
     for problem in run.problems:
         lines += ["", f"PROBLEM: {problem}"]
     return [*lines, ""] if lines else []
+
+
+def _inconclusive(results: list[Result]) -> list[str]:
+    lines = ["", "inconclusive:"] if results else []
+    for text in dict.fromkeys(map(cause, results)):
+        lines.append(f"  {text}")
+        lines += [f"    {each.file}:{each.line}  {each.scenario}" for each in results if cause(each) == text]
+    if any(result.wrong for result in results):
+        lines.append("  These could not tell. --accept-policy NAME accepts that for one policy of this cluster.")
+    return lines
