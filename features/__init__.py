@@ -1,6 +1,5 @@
 """The built-in suite."""
 
-import glob
 from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent
@@ -19,6 +18,6 @@ def locate(name: str) -> Path:
     path = Path(name)
     if not path.exists() and path.parts[:1] == ("features",):
         built_in = FOLDER.joinpath(*path.parts[1:])
-        # A report that turned out to be by design has moved from bugs to behaviour.
-        return built_in if built_in.exists() else next(FOLDER.glob(f"*/{glob.escape(path.name)}"), built_in)
+        moved = FOLDER / "behaviour" / path.name  # as a report does that turns out to be by design
+        return moved if path.parent == Path("features/bugs") and not built_in.exists() else built_in
     return path

@@ -16,6 +16,8 @@ _NOTHING = "no scenario was chosen: check the paths, lines and tags (@slow scena
 def run(options: argparse.Namespace) -> int:
     asked = Options.read(options)
     asked.check_together()
+    if asked.timeout and asked.timeout.is_integer():  # a conftest.py may have a --timeout that takes no fraction
+        asked.timeout = int(asked.timeout)
     look = ["-v" if options.verbose else "-q", "--no-header", "--tb=no", "-rN", "--disable-warnings"]
     workers = ["-p", "xdist.plugin"] if (options.jobs or 1) > 1 else []
     status = call_pytest([*look, *workers, *asked.as_arguments(), *targets(options.paths)])
