@@ -31,11 +31,14 @@ class Prover:
         self.problems: list[str] = []
 
     def search(self, releases: list[str]) -> None:
+        tried: list[Result] = []
         # A release that really has the bug is the better proof, so those come before faults.
         for release in releases:
             named = [case for case in self.open.values() if case.known_bug.symptoms]
             broken = [case for case in named if case.tags.is_broken_in(Version(release))]
-            self._take([each for each in self._run(release, broken) if each.verdict is Verdict.KNOWN_BUG])
+            results = self._run(release, broken)
+            self._take([each for each in results if each.verdict is Verdict.KNOWN_BUG])
+            tried += results
         # Any other failure proves something only of a scenario that is also seen to pass.
         waiting, passing = dict(self.open), []
         for release in releases:
@@ -50,12 +53,18 @@ class Prover:
             for fault in FAULTS:
                 self._try(release, healthy, fault)
         for name, case in waiting.items():
-            if any(Version(release) in case.tags.releases for release in releases):
-                self.problems.append(
-                    f"{name} passes on none of the releases, and does not fail with a symptom that it names"
-                )
-            else:
-                self.not_run[name] = "it applies to none of the releases"
+            self._explain_never_passing(case, releases, [each for each in tried if each.full_name == name])
+
+    def _explain_never_passing(self, case: Case, releases: list[str], results: list[Result]) -> None:
+        if not any(Version(release) in case.tags.releases for release in releases):
+            self.not_run[case.full_name] = "it applies to none of the releases"
+        elif results and all(each.verdict is Verdict.SKIPPED for each in results):
+            self.not_run[case.full_name] = results[0].message
+        else:
+            self.problems.append(
+                f"{case.full_name} is tagged as broken on each of the releases, and does not fail with a symptom "
+                'that it names. Name one under the failing step: But with the bug it fails with "TEXT"'
+            )
 
     def _baseline(self, release: str, cases: list[Case]) -> list[Case]:
         """Those that hold with no fault."""
