@@ -91,9 +91,17 @@ def everything_written(done):
     return done.output + "".join(path.read_text() for path in done.out.rglob("*") if path.is_file())
 
 
-def test_the_whole_suite_leaves_the_cluster_as_it_was(cli, shared, unchanged):
-    done = cli("run", "--kubeconfig", shared.kubeconfig, "--no-html", "--jobs", "2")
+@pytest.fixture(scope="module")
+def with_the_role(shared, tmp_path_factory):
+    """The kubeconfig of a user who has the role of the manual, and nothing else."""
+    rules = next(yaml.safe_load_all((CHECKOUT / "docs/role.yaml").read_text()))["rules"]
+    return shared.as_user(tmp_path_factory.mktemp("role") / "config", {"token": shared.token_with("suite", rules)})
+
+
+def test_the_manuals_role_runs_the_suite_and_leaves_the_cluster_as_it_was(cli, shared, with_the_role, unchanged):
+    done = cli("run", "--kubeconfig", with_the_role, "--no-html", "--jobs", "2")
     assert done.status == 0
+    assert not any("needs a permission" in result["message"] for result in done.results.values())
     assert done.output.index("existing cluster: Kubernetes v1.") < done.output.index("capabilities:")
     assert done.summary["counts"]["passed"] > 170
     skipped = {
@@ -109,13 +117,13 @@ def create(text):
 def test_what_is_not_the_scenarios_own_is_refused(cli, shared, unchanged):
     accepted = "\nThen the request is accepted"
     refused = {
-        "namespace in yaml": create("{apiVersion: v1, kind: Secret, metadata: {name: t, namespace: shop}}"),
+        "namespace in a patch": 'Given a secret "s"\nWhen I patch secret "s" with:\n"""\nmetadata: {namespace: shop}\n"""'
+        + accepted,
         "delete": 'When I delete namespace "shop"' + accepted,
         "label": 'When I label priorityclass "high" with "a=b"' + accepted,
         "delete by label": 'When I delete the namespaces labelled "user=dev"' + accepted,
         "path": 'When I delete secret "../../shop/secrets/s"' + accepted,
         "project": 'When I work in project "shop"\nAnd I delete secret "s"' + accepted,
-        "shared name": create("{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: x}, value: 1}"),
         "command": 'When I run "kubectl delete ns/shop"' + accepted,
         "command, two kinds": 'When I run "kubectl delete pods,priorityclasses.scheduling --all"' + accepted,
     }
@@ -129,9 +137,27 @@ def test_what_is_not_the_scenarios_own_is_refused(cli, shared, unchanged):
             " metadata: {name: c, annotations: {volume.beta.kubernetes.io/storage-class: standard}}}"
         ),
         "default class": 'When I make "x" the default storage class' + accepted,
+        "a kind that is not known to be harmless": create(
+            "{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: i}}"
+        ),
+        "binding": create("{apiVersion: v1, kind: Binding, metadata: {name: p}, target: {name: n1}}"),
+        "a command's pods": 'When I run "kubectl create deployment w --image=i"' + accepted,
+        "a role that others take in": create(
+            "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole,"
+            " metadata: {name: r, labels: {rbac.authorization.k8s.io/aggregate-to-view: 'true'}}}"
+        ),
     }
-    done = cli.run(refused | skipped, "--kubeconfig", shared.kubeconfig)
-    assert done.verdicts == dict.fromkeys(refused, "broken") | dict.fromkeys(skipped, "skipped")
+    moved = {
+        "namespace in yaml": create("{apiVersion: v1, kind: Secret, metadata: {name: t, namespace: shop}}"),
+        "a tenant's namespace": create("{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {a: b}}}"),
+        "shared name": create(
+            "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 1}"
+        ),
+    }
+    done = cli.run(refused | skipped | moved, "--kubeconfig", shared.kubeconfig)
+    assert done.verdicts == dict.fromkeys(refused, "broken") | dict.fromkeys(skipped, "skipped") | dict.fromkeys(
+        moved, "passed"
+    )
     assert not any("404" in result["message"] for result in done.results.values())
 
 
@@ -158,7 +184,7 @@ def test_a_webhook_reaches_only_the_scenarios_namespaces(cli, shared, unchanged)
     assert done.verdicts == {"webhook": "passed", "opted in": "passed"}
 
 
-@pytest.mark.parametrize(("number", "jobs"), [(signal.SIGINT, "1"), (signal.SIGTERM, "1"), (signal.SIGTERM, "2")])
+@pytest.mark.parametrize(("number", "jobs"), [(signal.SIGINT, "1"), (signal.SIGHUP, "1"), (signal.SIGTERM, "2")])
 def test_an_interrupted_run_cleans_up_and_keeps_its_results(cli, shared, unchanged, number, jobs):
     cli.write("a.feature", feature({"first": PASSING, "second": LINGERING}))
     run = cli.start("run", "a.feature", "--kubeconfig", shared.kubeconfig, "--jobs", jobs, "-v")
@@ -185,7 +211,7 @@ def test_sweep_removes_what_a_killed_run_left_and_spares_a_live_one(cli, shared,
         done = cli("sweep", "--kubeconfig", shared.kubeconfig)
         assert (done.status, "removing priorityclasses" in done.output, done.output.count("spared run")) == (0, True, 1)
         left = shared.api.get("/api/v1/namespaces", {"labelSelector": labels.RUN})["items"]
-        assert [each["status"]["phase"] for each in left] == ["Active"] * 3
+        assert [each["status"]["phase"] for each in left] == ["Active"] * 4
     finally:
         live.terminate()
         live.communicate()
@@ -213,7 +239,8 @@ def test_a_limited_user_gets_one_error_or_named_skips(cli, shared):
     done = cli.run({"a": PASSING}, "--kubeconfig", nobody)
     assert (done.status, "may not" in done.output, "create namespaces" in done.output) == (3, True, True)
 
-    rules = yaml.safe_load((CHECKOUT / "docs/role.yaml").read_text())["rules"][:2]
+    rules = next(yaml.safe_load_all((CHECKOUT / "docs/role.yaml").read_text()))["rules"]
+    rules = [rule for rule in rules if "priorityclasses" not in rule["resources"]]
     token = shared.token_with("tester", rules)
     answer = {"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": token}}
     plugin = {"apiVersion": answer["apiVersion"], "command": sys.executable, "interactiveMode": "Never"}
@@ -268,3 +295,17 @@ def test_no_credential_or_secret_value_is_written(cli, shared):
     assert "stringData" in written
     for credential in (value, base64.b64encode(value.encode()).decode(), shared.config["users"][0]["user"]["token"]):
         assert credential not in written
+
+
+def test_a_swept_run_does_not_find_its_objects_absent(cli, shared, unchanged):
+    swept = """
+from quotaspec.steps import when
+
+@when("the run is swept")
+def swept(project):
+    project.cluster.api.request("DELETE", f"/api/v1/namespaces/{project.namespace}").require()
+"""
+    cli.write("conftest.py", swept)
+    steps = 'Given a secret "s"\nWhen the run is swept\nThen secret "s" does not exist'
+    result = cli.run({"a": steps}, "--kubeconfig", shared.kubeconfig).results["a"]
+    assert (result["verdict"], "was removed while the scenario ran" in result["message"]) == ("broken", True)

@@ -38,6 +38,8 @@ BUILDS = "builds.build.openshift.io"
 TEMPLATES = "templates.template.openshift.io"
 PROJECTS = "projects.project.openshift.io"
 OVERRIDES = "clusterresourceoverrides.admission.autoscaling.openshift.io"
+DEPLOYED_BY = "openshift.io/deployment-config.name"
+DEPLOYER_FOR = "openshift.io/deployer-pod-for.name"
 ROLLOUT_PHASE = "openshift.io/deployment.phase"
 
 _OWN_SERVER = tuple(f"{name}.openshift.io" for name in ("apps", "build", "image", "route", "template", "quota"))
@@ -192,6 +194,9 @@ class OpenShift(Kubernetes):
         return None
 
     def is_ready_for_pods(self, namespace: str) -> bool:
+        """Security context constraints refuse every pod until the project has its range of user ids."""
+        if not self._served.registered("security.openshift.io"):
+            return True
         project = self._api.get(self._served[self.namespace_resource].path(name=namespace))
         return bool(dig(project, "metadata", "annotations", "openshift.io/sa.scc.uid-range"))
 
