@@ -26,13 +26,26 @@ def pod_yaml(container):
     )
 
 
+ABSENT_WEBHOOK = """
+    apiVersion: admissionregistration.k8s.io/v1
+    kind: %sWebhookConfiguration
+    metadata: {name: "${namespace}-hook"}
+    webhooks:
+      - name: absent.example.com
+        admissionReviewVersions: [v1]
+        sideEffects: None
+        namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: "${namespace}"}}
+        rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [secrets]}]
+        clientConfig: {service: {name: none, namespace: "${namespace}"}}
+"""
+
 # Each is named for the sentence that fails in it, with the text that its message must hold.
 FAILURES = {
     'KIND "NAME" has:': (
         POD + yaml('Then pod "p" has:', "spec: {priority: 7, hostname: x}"),
         r"priority +7 +0\n.*hostname",
     ),
-    'KIND "NAME" does not exist': (POD + 'Then pod "p" does not exist', r'"p" exists\.\s+Waited 1 s'),
+    'KIND "NAME" does not exist': (POD + 'Then pod "p" does not exist', r'"p" exists\.\s+Waited 2 s'),
     "the project holds COUNT KIND": (POD + "Then the project holds 2 pods", "It holds 1: p"),
     'listing KIND labelled "SELECTOR" across projects gives "NAMES"': (
         POD + 'Then listing pods labelled "a=${namespace}" across projects gives "p"',
@@ -140,7 +153,7 @@ ACCIDENTS = {
         ]
     },
     "no used entry": (QUOTA + 'Then quota "q" has used count/unicorns=0', "failed", "Nothing counts count/unicorns"),
-    "no such key": (QUOTA + 'Then quota "q" has used secrets=0', "failed", "does not limit secrets"),
+    "no such key": (QUOTA + 'Then quota "q" has used secrets=0', "broken", "does not limit secrets"),
     "misspelt field": (
         pod_yaml("{name: a, image: i, resorces: {}}") + "Then the request is accepted",
         "broken",
@@ -177,6 +190,14 @@ ACCIDENTS = {
         "failed",
         "cannot create resource",
     ),
+    **{
+        f"a {kind} webhook that is not yet in force": (
+            yaml("Given these objects:", ABSENT_WEBHOOK % kind) + ACCEPTED + "Then the request is accepted",
+            "broken",
+            'failed calling webhook "absent.example.com"',
+        )
+        for kind in ("Validating", "Mutating")
+    },
     "no request": (POD + "Then the request is accepted", "broken", "no request to judge"),
     "refused set-up": ('Given a quota "q" of pods=0\n' + POD + "Then the project holds 0 pods", "broken", "403"),
     "nothing to delete": ('When I delete the pods labelled "a=b"\nThen the project holds 0 pods', "broken", "no pods"),
@@ -185,7 +206,7 @@ ACCIDENTS = {
 
 def run_failures(cli, failures, kubeconfig):
     scenarios = {name: case[0] for name, case in failures.items()}
-    return cli.run(scenarios, "--kubeconfig", kubeconfig, "--timeout", "1", "--jobs", "2").results
+    return cli.run(scenarios, "--kubeconfig", kubeconfig, "--timeout", "2", "--jobs", "4").results
 
 
 @pytest.fixture(scope="module")
@@ -212,7 +233,8 @@ def test_openshift_sentences_fail(cli):
 
 
 def test_every_then_sentence_is_shown_to_fail(cli):
-    assert set(re.findall(r"^Then (.*)", cli("steps").output, re.M)) == {*FAILURES, *OPENSHIFT_FAILURES}
+    declaration = 'with the bug it fails with "TEXT"'  # it checks nothing
+    assert set(re.findall(r"^Then (.*)", cli("steps").output, re.M)) - {declaration} == {*FAILURES, *OPENSHIFT_FAILURES}
 
 
 @pytest.mark.parametrize("name", ACCIDENTS)
@@ -222,10 +244,31 @@ def test_accident_does_not_pass(results, name):
     assert re.search(message, results[name]["message"])
 
 
-def test_misspelt_fields_are_caught_on_a_server_that_would_ignore_them(cli):
+YIELDING_STEP = """
+from pathlib import Path
+from quotaspec.steps.sentences import then
+
+@then('the team sees "{word}"')
+def sees(word):
+    assert word == "right"
+    yield
+    Path("cleaned-up").touch()
+"""
+
+
+def test_a_teams_step_that_yields_runs_and_so_does_its_clean_up(cli, kubeconfig):
+    cli.write("conftest.py", YIELDING_STEP)
+    done = cli.run({word: f'Then the team sees "{word}"' for word in ("right", "wrong")}, "--kubeconfig", kubeconfig)
+    assert done.verdicts == {"right": "passed", "wrong": "failed"}
+    assert (cli.folder / "cleaned-up").exists()
+
+
+def test_an_old_server_neither_hides_misspelt_fields_nor_has_its_namespace_withheld(cli):
     scenarios = {name: case[0] for name, case in ACCIDENTS.items() if re.match("misspelt (field|patch)", name)}
     scenarios["spelt right"] = pod_yaml("{name: a, image: i, resources: {}}") + "Then the request is accepted"
+    scenarios["token"] = 'Given a quota "q" of secrets=5, pods=0\n' + POD + "Then the project holds 0 pods"
     results = cli.run(scenarios, "--cluster", "local", "--kubernetes", "1.20.3").results
+    assert "namespaces/qs-" in results.pop("token")["message"]  # its token Secret has the namespace as a value
     assert results.pop("spelt right")["verdict"] == "passed"
     assert [("unknown field" in each["message"], each["verdict"]) for each in results.values()] == [
         (True, "broken")

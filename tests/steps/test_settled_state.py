@@ -94,14 +94,6 @@ SMALL_PODS = 'Given a limit range "lr" with:\n|type|resource|max|\n|Pod|cpu|1|\n
 OURS = {"matchExpressions": [{"key": "kubernetes.io/metadata.name", "operator": "In", "values": ["${namespace}"]}]}
 ON_PODS = [{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods"]}]
 ADMISSION = {"apiVersion": "admissionregistration.k8s.io/v1", "metadata": {"name": "${namespace}-rule"}}
-HOOK = {
-    "name": "absent.example.com",
-    "admissionReviewVersions": ["v1"],
-    "sideEffects": "None",
-    "namespaceSelector": OURS,
-    "rules": ON_PODS,
-    "clientConfig": {"service": {"name": "none", "namespace": "${namespace}"}},
-}
 POLICY = under(
     "Given these objects:",
     {
@@ -269,6 +261,29 @@ STORIES = {
         used("pods=1"),
         used("pods=0"),
         "@needs:disruption",
+    ),
+    "a daemon set gets room": Story(
+        quota("pods=0") + 'Given a daemon set "w" on a node of its own\nWhen I set quota "q" to pods=1\n',
+        used("pods=1"),
+        used("pods=0"),
+        "@needs:disruption",
+    ),
+    "a job gets room": Story(
+        quota("pods=1") + made("job", 3) + 'When I set quota "q" to pods=2\n', used("pods=2"), used("pods=1")
+    ),
+    "a stateful set gets room for its claims": Story(
+        quota("requests.storage=1Gi")
+        + stateful(replicas=3, **WITH_CLAIMS)
+        + 'When I set quota "q" to requests.storage=2Gi\n',
+        "the project holds 2 pods",
+        used("requests.storage=1Gi"),
+    ),
+    "a stateful set is scaled down": Story(
+        quota("pods=9")
+        + stateful(podManagementPolicy="Parallel", replicas=3)
+        + 'When I scale stateful set "w" to 1 pod\n',
+        used("pods=1"),
+        used("pods=3"),
     ),
     "a claim goes": Story(
         quota("requests.storage=5Gi") + 'Given a claim "c" of 1Gi\n' + deleted("claim", "c"),
