@@ -58,13 +58,13 @@ def are_whole(folder: Path, count: int) -> bool:
 
 
 def problem_results(folder: Path, problems: list[str]) -> dict[Path, bytes]:
-    """A problem of the whole run is a broken test, so that no report of these results is all green."""
+    """A problem of the whole run is a failed test, so that every report of these results shows red."""
     now = int(time.time() * 1000)
     files = {}
     for number, problem in enumerate(map(printable, problems), 1):
         stored = {
             **{"uuid": str(uuid.uuid4()), "name": problem.partition("\n")[0][:200], "fullName": problem[:200]},
-            **{"status": "broken", "statusDetails": {"message": problem}, "start": now, "stop": now},
+            **{"status": "failed", "statusDetails": {"message": problem}, "start": now, "stop": now},
             **{"testCaseId": identity(problem), "historyId": identity(problem)},
             "labels": labelled({"epic": "The run", "feature": "Problems", "verdict": "problem"}),
         }

@@ -39,6 +39,7 @@ def render(results: Path, run: Summary, history: History) -> str:
         shutil.copy(Path(__file__).with_name("allurerc.mjs"), scratch)
         allure_input.stage(results, scratch, run, history)
         environment["QUOTASPEC_ENVIRONMENTS"] = json.dumps(names)
+        environment["QUOTASPEC_PROBLEMS"] = str(len(run.problems))
         _call([str(node), str(allure), "generate", "results"], scratch, environment)
         page = (scratch / "report/index.html").read_text(encoding="utf-8")
     policy = f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
