@@ -56,16 +56,21 @@ def test_bisect_describes_a_bug_that_comes_and_goes():
     assert lines[-2].startswith("  not available in between: 1.26, 1.27, 1.28")
 
 
-def test_prove_tells_proofs_from_scenarios_that_cannot_fail_or_never_pass(cli):
+def test_prove_takes_only_a_scenario_that_can_also_pass_or_that_fails_with_its_symptom(cli):
+    typo = 'Given a quota "q" of pods=0\nWhen I create a pod "p" with no resources\nThen the request is refused with "exceded qouta"\n'
+    symptom = 'But with the bug it fails with "The request was accepted"'
     scenarios = {
-        "by a fault": PASSING,
-        "@broken-in:>=1.17 by the release": FAILING,
-        "cannot fail": 'Then pod "none" does not exist',
+        "by a fault": 'Given a quota "q" of pods=0' + FAILING,
+        "@broken-in:>=1.17 by the release": FAILING + symptom,
+        "@broken-in:>=1.17 a typo": typo,
+        "@broken-in:>=1.17 a typo and a symptom": typo + symptom,
         "never passes": FAILING,
         "@needs:cluster-quota elsewhere": PASSING,
+        "@needs:cluster-quota @broken-in:>=1.17 a bug elsewhere": FAILING + symptom,
     }
     cli.write("a.feature", feature(scenarios))
-    done = cli("prove", "a.feature", "--kubernetes", "1.34.3", "--timeout", "1", "--jobs", "1")
-    assert (done.status, done.output.splitlines()[-1]) == (1, "2 proven, 2 unproven, 1 cannot run here")
+    done = cli("prove", "a.feature", "--kubernetes", "1.34.3", "--timeout", "2", "--jobs", "1")
+    assert (done.status, done.output.splitlines()[-1]) == (1, "2 proven, 3 unproven, 2 cannot run here")
     assert re.search(r"by a fault\s+by quota-admission-off on 1.34.3", done.output)
-    assert re.findall(r"UNPROVEN .*: (.*)", done.output) == ["cannot fail", "never passes"]
+    assert re.findall(r"UNPROVEN .*: (.*)", done.output) == ["a typo", "a typo and a symptom", "never passes"]
+    assert (done.out / "proofs.md").read_text().count("**nothing found**") == 3

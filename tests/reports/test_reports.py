@@ -1,15 +1,16 @@
-"""The report and the matrix page in a real browser, history, merging, and stored formats."""
+"""The report and the matrix page in a real browser."""
 
 import json
-import os
 import shutil
 from xml.etree import ElementTree
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from support.cli import CHECKOUT, FAILING, PASSING, Cli
+from playwright.sync_api import expect
+from stored import nights
+from support.cli import FAILING, PASSING, Cli
 
 MARKUP = "<img src=https://example.invalid/x onerror=document.title='owned'> [a](https://example.invalid) `|` ]]>"
+STEPS = 'from quotaspec.steps import then\n@then("any table holds:")\ndef _(datatable):\n    pass\n'
 FEATURE = f"""@bug:k8s-24352
 Feature: Feature {MARKUP}
   Description {MARKUP}
@@ -20,7 +21,8 @@ Feature: Feature {MARKUP}
     Then quota "q" shows:
       | resource | used |
       | pods     | 3    |
-      | <b>x</b> | 1    |
+    And any table holds:
+      | <b>x</b> |
 
   Scenario: Steady
 {PASSING}
@@ -32,32 +34,14 @@ Feature: Feature {MARKUP}
 {PASSING}"""
 
 
-@pytest.fixture
-def page():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium and not os.environ.get("CI"):
-        pytest.skip("needs Chromium on PATH")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        requests, refusals = [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("console", lambda message: refusals.append(message.text) if "Security Policy" in message.text else None)
-        yield page
-        assert [url for url in requests if not url.startswith(("file:", "data:", "blob:"))] == refusals == []
-        assert page.title() != "owned"
-
-
 @pytest.fixture(scope="module")
 def second_night(module_cli, kubeconfig):
     arguments = ["run", "a.feature", "--kubeconfig", kubeconfig, "--timeout", "1"]
-    module_cli.write("a.feature", FEATURE.replace("| 3 ", "| 1 ").replace("| <b>x</b> | 1    |", ""))
-    assert module_cli(*arguments).status == 0
+    module_cli.write("conftest.py", STEPS)
+    module_cli.write("a.feature", FEATURE.replace("| 3 ", "| 1 "))
+    assert module_cli(*arguments, "--no-html").status == 0
     module_cli.write("a.feature", FEATURE)
     return module_cli(*arguments)
-
-
-def nights(folder):
-    return len((folder / "history.jsonl").read_text().splitlines())
 
 
 def test_a_reader_finds_a_failures_cause(page, second_night):
@@ -69,9 +53,11 @@ def test_a_reader_finds_a_failures_cause(page, second_night):
         expect(page.get_by_text(category, exact=True)).to_be_visible()
     page.get_by_text(f"Usage {MARKUP}").first.click()
     expect(page.get_by_text("pods      3         1").first).to_be_visible()
+    expect(page.frame_locator("iframe").get_by_text(f"Description {MARKUP}")).to_be_visible()
     expect(page.get_by_role("link", name="k8s-24352")).to_have_attribute(
         "href", "https://github.com/kubernetes/kubernetes/issues/24352"
     )
+    page.get_by_text("And any table holds:").click()
     for title, text in {
         "Table": "<b>x</b>",
         "Requests and answers": "GET /api/v1/namespaces/qs-",
@@ -86,6 +72,7 @@ def test_a_reader_finds_a_failures_cause(page, second_night):
 
 
 def test_the_matrix_page_leads_to_a_cause_and_the_report_keeps_releases_apart(page, cli):
+    cli.write("conftest.py", STEPS)
     cli.write("a.feature", FEATURE)
     done = cli("matrix", "a.feature", "--kubernetes", "1.20.3,1.34.3", "--timeout", "2", "--jobs", "1")
     assert done.status == 1
@@ -106,10 +93,10 @@ def test_text_stays_text_in_xml_and_markdown(second_night):
 
 
 def test_history_names_what_is_newly_failing_and_a_second_render_adds_no_night(second_night, tmp_path):
-    assert (nights(second_night.out), second_night.output.count("Newly failing: a.feature: Usage")) == (2, 1)
+    assert (len(nights(second_night.out)), second_night.output.count("Newly failing: a.feature: Usage")) == (2, 1)
     shutil.copytree(second_night.out, tmp_path / "copy")
-    again = Cli(tmp_path)("report", "copy")
-    assert (again.status, nights(tmp_path / "copy"), "Newly failing" in again.output) == (0, 2, True)
+    again = Cli(tmp_path)("report", "copy", "--no-html")
+    assert (again.status, len(nights(tmp_path / "copy")), "Newly failing" in again.output) == (0, 2, True)
 
 
 def test_results_have_clean_parameters_and_no_fixtures(cli, kubeconfig):
@@ -124,15 +111,6 @@ def test_results_have_clean_parameters_and_no_fixtures(cli, kubeconfig):
     ]
 
 
-def test_shards_merge_once(cli, kubeconfig):
-    for part in "12":
-        cli.run({"a": PASSING, "b": FAILING}, "--kubeconfig", kubeconfig, "--shard", f"{part}/2", "--out", part)
-    shutil.copytree(cli.folder / "1", cli.folder / "again")
-    merged = cli("report", "1", "2", "again", "--out", "all")
-    assert (merged.status, merged.summary["counts"], nights(merged.out)) == (0, {"failed": 1, "passed": 1}, 1)
-    assert cli("report", "1", "2", "--out", "1").status == cli("report", "absent").status == 2
-
-
 def test_results_and_exit_status_survive_a_renderer_that_fails(cli, kubeconfig):
     cli.env["NODE_OPTIONS"] = "--no-such-option"
     cli.write("a.feature", FEATURE.split("Scenario: Usage")[0] + "Scenario: a" + PASSING)
@@ -141,13 +119,3 @@ def test_results_and_exit_status_survive_a_renderer_that_fails(cli, kubeconfig):
     assert (done.status, done.verdicts, "quotaspec report reports/out" in done.output) == (0, {"a": "passed"}, True)
     assert cli("report", "reports/out").status == 0
     assert (done.out / "index.html").exists()
-
-
-@pytest.mark.parametrize("stored", sorted((CHECKOUT / "tests/data").glob("format-*")), ids=lambda path: path.name)
-def test_stored_results_open_whole(cli, stored):
-    shutil.copytree(stored, cli.folder / "old")
-    before = json.loads((stored / "summary.json").read_text())
-    done = cli("report", "old")
-    after = json.loads((cli.folder / "old/summary.json").read_text())
-    assert (done.status, after["scenarios"], nights(cli.folder / "old")) == (0, before["scenarios"], nights(stored))
-    assert "Newly failing: a.feature: Changes" in done.output
