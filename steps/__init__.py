@@ -1,7 +1,7 @@
 """The sentences. A team's own steps import what they need from here."""
 
 from quotaspec.model.answer import Answer
-from quotaspec.model.errors import BadInput, Broken, Mismatch, Missing
+from quotaspec.model.errors import BadInput, Broken, Interference, Mismatch, Missing
 from quotaspec.model.fields import Json
 from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import Amounts, Quantity, Text
@@ -12,6 +12,7 @@ __all__ = [
     "Answer",
     "BadInput",
     "Broken",
+    "Interference",
     "Json",
     "Mismatch",
     "Missing",

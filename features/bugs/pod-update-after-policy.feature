@@ -137,8 +137,9 @@ Feature: A pod that is older than a policy stays editable
 
     @needs:impersonation
     Scenario: Under the quota, an ordinary user changes a label that the older pod has
-      Given I label pod "old" with "tier=front"
-      And a quota "quota" of cpu=1, memory=750Mi, pods=10
+      When I label pod "old" with "tier=front"
+      Then the request is accepted
+      Given a quota "quota" of cpu=1, memory=750Mi, pods=10
       And I act as the project admin
       When I label pod "old" with "tier=back"
       Then the request is accepted
