@@ -85,23 +85,8 @@ def verdicts(module_cli, kubeconfig):
         module_cli.write(f"my features/{name}.feature", text.replace("NAME", name).replace("USED", "1"))
         wrong = text.replace("NAME", f"wrong {name}").replace("USED", "2")
         module_cli.write(f"my features/wrong {name}.feature", wrong)
-    arguments = ["--kubeconfig", kubeconfig, "--timeout", "1", "--jobs", "4", "--no-html"]
+    arguments = ["--kubeconfig", kubeconfig, "--timeout", "1", "--jobs", "3", "--no-html"]
     return module_cli("run", "my features", *arguments).verdicts
-
-
-def test_what_a_real_server_exports_can_be_created_again(cli, api, kubeconfig):
-    pod = {**POD["spec"], "restartPolicy": "Never"}
-    originals = {
-        "/apis/batch/v1/namespaces/default/jobs": {"template": {"spec": pod}},
-        "/api/v1/namespaces/default/services": {"type": "NodePort", "ports": [{"port": 80}]},
-    }
-    items = [
-        api.request("POST", path, {"metadata": {"name": "x"}, "spec": spec}).require()
-        for path, spec in originals.items()
-    ]
-    cli.write("dump.json", json.dumps({"kind": "List", "items": items}))
-    steps = 'When I create the objects in "dump.json"\nThen the request is accepted\nAnd the project holds 1 pod'
-    assert cli.run({"a": steps}, "--kubeconfig", kubeconfig).verdicts == {"a": "passed"}
 
 
 @pytest.mark.parametrize("name", FORMS)

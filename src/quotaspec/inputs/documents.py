@@ -18,9 +18,10 @@ MAX_VALUES = 200_000
 _TOO_DEEP = f"the YAML is nested more than {MAX_DEPTH} deep: flatten it"
 _MENDS = {"\t": "indent YAML with spaces, not tabs", "```": "remove the Markdown fence"}
 _STANDARD = "tag:yaml.org,2002:"
-_PLAIN_TAGS = {None, "!", *(_STANDARD + name for name in ("null", "bool", "int", "float", "seq", "map", "merge"))}
-_TEXT_TAGS = {f"{_STANDARD}str", f"{_STANDARD}timestamp"}
-_SPACE = re.compile(r"\s*")
+_RESOLVED_TAGS = {_STANDARD + name for name in ("null", "bool", "int", "float")}  # any other leaves a word as text
+_BETWEEN_JSON = re.compile(r"(?:\s|null)*")
+# kubectl cuts a stream at these lines before it parses, so files that were joined may each have a byte-order mark.
+_SEPARATOR = re.compile(r"^---(?=[ \t]*(?:#|$)).*\n\ufeff?", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,9 @@ def read_documents(text: str, *, most_values: int = MAX_VALUES, rendered: bool =
     """The documents that are not empty. In text that a program rendered, the last of two equal keys wins."""
     if not re.search(r"^\t* +\S", text, re.MULTILINE):  # tabs alone are unambiguous, though YAML forbids them
         text = re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), text, flags=re.MULTILINE)
+    text = _SEPARATOR.sub("---\n", text.removesuffix("\n") + "\n")
     try:
-        documents = _json_documents(text) or list(_Builder(text, most_values, rendered).documents())
+        documents = _json_documents(text, rendered) or list(_Builder(text, most_values, rendered).documents())
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 0
         if "nesting depth" in str(error.problem):
@@ -47,31 +49,49 @@ def read_documents(text: str, *, most_values: int = MAX_VALUES, rendered: bool =
     return [document for document in documents if document.value is not None]
 
 
-def _json_documents(text: str) -> list[Document]:
+def _json_documents(text: str, rendered: bool) -> list[Document]:
     """JSON objects in a row, as jq prints them. Nothing, if the text is anything else."""
-    decoder = json.JSONDecoder(parse_float=lambda number: json_number(float(number)), parse_constant=int)
+    decoder = json.JSONDecoder(
+        parse_float=lambda number: json_number(float(number)),
+        parse_constant=int,
+        object_pairs_hook=None if rendered else _unambiguous,
+    )
     documents, at, line, counted = [], 0, 1, 0
     try:
-        while (at := _SPACE.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+        while (at := _BETWEEN_JSON.match(text, at).end()) < len(text):  # type: ignore[union-attr]
             if text[at] != "{":
                 return []
             line, counted = line + text.count("\n", counted, at), at
             value, at = decoder.raw_decode(text, at)
-            _check_depth(value, line)
+            _check_depth(value)
             documents.append(Document(line, value))
     except (ValueError, RecursionError):
         return []
+    except BadInput as error:
+        raise BadInput(str(error), line) from None
     return documents
 
 
-def _check_depth(value: Any, line: int) -> None:
+def _unambiguous(pairs: list[tuple[str, Any]]) -> Json:
+    mapping = dict(pairs)
+    for key, value in pairs if len(mapping) < len(pairs) else ():
+        if _differ(value, mapping[key]):
+            raise BadInput(f'"{key}" is given twice: remove one')
+    return mapping
+
+
+def _differ(one: Any, other: Any) -> bool:
+    return json.dumps(one, sort_keys=True) != json.dumps(other, sort_keys=True)  # to Python, True is 1
+
+
+def _check_depth(value: Any) -> None:
     level = [value]
     for _ in range(MAX_DEPTH + 1):
         nested = [each for each in level if isinstance(each, dict | list)]
         level = [child for each in nested for child in (each.values() if isinstance(each, dict) else each)]
         if not nested:
             return
-    raise BadInput(_TOO_DEEP, line)
+    raise BadInput(_TOO_DEEP)
 
 
 class _Builder:
@@ -90,11 +110,13 @@ class _Builder:
                 first = next(self._events)
                 yield Document(first.start_mark.line + 1, self._value(first, 0))
 
-    def _value(self, event: Any, depth: int) -> Any:
+    def _value(self, event: Any, depth: int, *, is_key: bool = False) -> Any:
         try:
             if isinstance(event, yaml.AliasEvent):
-                if event.anchor not in self._anchors:
-                    raise BadInput(f"*{event.anchor} names no anchor that is complete above it: define one")
+                if event.anchor not in self._anchors:  # it is not quoted, since it may be a password
+                    raise BadInput(
+                        "the word after * names no anchor that is complete above it: define one, or quote it"
+                    )
                 return self._copy(self._anchors[event.anchor], depth)
             self._anchors.pop(event.anchor, None)
             value = self._build(event, depth)
@@ -102,15 +124,16 @@ class _Builder:
             error.line = error.line or event.start_mark.line + 1
             raise
         if event.anchor:
-            self._anchors[event.anchor] = value
-        return value
+            self._anchors.setdefault(event.anchor, value)  # one of the same name inside it is the later one
+        return json_number(value) if isinstance(value, float) and not is_key else value
 
     def _build(self, event: Any, depth: int) -> Any:
+        if str(event.tag).startswith(f"{_STANDARD}python/"):
+            raise BadInput("a !!python tag has no meaning in a manifest: remove it")
         if isinstance(event, yaml.ScalarEvent):
             self._count(event.value, depth)
             return _scalar(event)
         self._count(None, depth)
-        _require_plain(event.tag)
         if isinstance(event, yaml.SequenceStartEvent):
             return [self._value(each, depth + 1) for each in self._until(yaml.SequenceEndEvent)]
         return self._mapping(depth + 1)
@@ -124,13 +147,13 @@ class _Builder:
         written = set()
         for event in self._until(yaml.MappingEndEvent):
             line = event.start_mark.line + 1
-            key, value = self._value(event, depth), self._value(next(self._events), depth)
-            if key == "<<" and not getattr(event, "style", None):
+            key, value = self._value(event, depth, is_key=True), self._value(next(self._events), depth)
+            if key == "<<" and _is_merge(event):
                 mapping |= _merged(value, line)
                 continue
             key = _key(key, line)
             # At the top, a key that comes again is the next object, whose --- is missing.
-            if key in written and not self._rendered and (depth == 1 or value != mapping[key]):
+            if key in written and not self._rendered and (depth == 1 or _differ(value, mapping[key])):
                 raise BadInput(f'"{key}" is given twice: remove one, or add ---', line)
             written.add(key)
             mapping[key] = value
@@ -140,7 +163,9 @@ class _Builder:
         self._count(value, depth)
         if isinstance(value, dict):
             return {key: self._copy(child, depth + 1) for key, child in value.items()}
-        return [self._copy(child, depth + 1) for child in value] if isinstance(value, list) else value
+        if isinstance(value, list):
+            return [self._copy(child, depth + 1) for child in value]
+        return json_number(value) if isinstance(value, float) else value
 
     def _count(self, value: Any, depth: int) -> None:
         self._values += 1 + (len(value) // 100 if isinstance(value, str) else 0)
@@ -153,15 +178,14 @@ class _Builder:
 def _scalar(event: yaml.ScalarEvent) -> Any:
     if event.tag == f"{_STANDARD}binary":
         return base64.b64decode(event.value).decode(errors="replace")
-    if event.tag in _TEXT_TAGS or event.tag == "!" or (event.style and not event.tag):
+    if event.tag not in _RESOLVED_TAGS and (event.tag or event.style):
         return event.value
-    _require_plain(event.tag)
-    return plain_scalar(event.value)
+    value = plain_scalar(event.value)
+    return float(value) if event.tag == f"{_STANDARD}float" and isinstance(value, int) else value
 
 
-def _require_plain(tag: str | None) -> None:
-    if tag not in _PLAIN_TAGS:
-        raise BadInput(f"the YAML tag {tag} has no meaning in a manifest: remove it")
+def _is_merge(event: Any) -> bool:
+    return isinstance(event, yaml.ScalarEvent) and (event.implicit[0] or event.tag == f"{_STANDARD}merge")
 
 
 def _key(key: Any, line: int) -> str:

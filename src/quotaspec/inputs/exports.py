@@ -12,6 +12,10 @@ _SERVER_SPEC = {
     "PersistentVolumeClaim": ("volumeName",),
 }
 _SERVER_ANNOTATIONS = ("pv.kubernetes.io/", "volume.kubernetes.io/selected-node", "deployment.kubernetes.io/revision")
+_CONTROLLERS = (
+    *("Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Job", "CronJob"),
+    *("ReplicationController", "DeploymentConfig"),
+)
 
 
 def is_exported(item: Json) -> bool:
@@ -32,6 +36,17 @@ def without_products(items: list[Json]) -> list[Json]:
         )
 
     return [item for item in items if not (is_exported(item) and is_product(item))]
+
+
+def in_working_order(items: list[Json]) -> list[Json]:
+    """kubectl get all,pvc,limits lists a stateful set before the claim that it would then make a second time."""
+    items = _moved_before(items, ("ServiceAccount", "PriorityClass", "RuntimeClass"), ("Pod", *_CONTROLLERS))
+    return _moved_before(items, ("PersistentVolumeClaim", "LimitRange"), _CONTROLLERS)
+
+
+def _moved_before(items: list[Json], needed: tuple[str, ...], users: tuple[str, ...]) -> list[Json]:
+    first = next((at for at, item in enumerate(items) if item["kind"] in users and is_exported(item)), len(items))
+    return items[:first] + sorted(items[first:], key=lambda item: not (item["kind"] in needed and is_exported(item)))
 
 
 def forget_origin(item: Json) -> None:

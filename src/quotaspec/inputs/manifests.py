@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from quotaspec.inputs.documents import Document, read_documents
-from quotaspec.inputs.exports import forget_origin, is_exported, without_products
+from quotaspec.inputs.exports import forget_origin, in_working_order, is_exported, without_products
 from quotaspec.inputs.files import plain_spaces
 from quotaspec.model.errors import BadInput
 from quotaspec.model.fields import Json, dig, maps_in, name_of
@@ -28,7 +28,7 @@ def objects_of(documents: list[Document]) -> list[Json]:
     placed = [(document.line, item) for document in documents for item in _unlisted(document.value)]
     for number, (line, item) in enumerate(placed, 1):
         _check_identity(item, number, line if len(documents) > 1 else 0)
-    objects = without_products([item for _, item in placed])
+    objects = in_working_order(without_products([item for _, item in placed]))
     for item in filter(is_exported, objects):
         forget_origin(item)
         item.pop("status", None)

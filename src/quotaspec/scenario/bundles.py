@@ -6,8 +6,9 @@ import re
 
 from quotaspec.kube.waiting import Subject
 from quotaspec.model.answer import Answer
-from quotaspec.model.errors import Broken
+from quotaspec.model.errors import Broken, Slip
 from quotaspec.model.fields import Json, dig, maps_in, name_of
+from quotaspec.model.kinds import NAMESPACES
 from quotaspec.model.quotas import quota_limits
 from quotaspec.policy.cluster import Cluster
 from quotaspec.scenario.guards import FIXED_NAMES
@@ -19,6 +20,7 @@ _REFERENCES = (
     *("volumeName", "policyName", "volume.beta.kubernetes.io/storage-class"),
 )
 _CLASS_KEY = re.compile(r"(.+)(\.(?:storageclass\.storage|deviceclass\.resource)\.k8s\.io/.+)")
+_ACCOUNTS_NAME = re.compile(r"(system:serviceaccounts?:)([^:]+)(.*)")  # as a user, or as a group
 # What the cluster gave the namespace that was exported: its name, its range of user ids, its owner.
 _GIVEN_TO_NAMESPACE = ("kubernetes.io/metadata.name", "quotaspec.io/", "kubectl.kubernetes.io/", "openshift.io/")
 _CHOSEN_FOR_NAMESPACE = ("openshift.io/requester", "openshift.io/node-selector")
@@ -26,10 +28,21 @@ _CHOSEN_FOR_NAMESPACE = ("openshift.io/requester", "openshift.io/node-selector")
 
 def load(items: list[Json], writer: Writer) -> None:
     """Create the objects in order, and stop at the first that is turned down."""
-    for item in adopt(items, writer.cluster, writer.ownership):
+    known = set(writer.ownership.classes)
+    items = adopt(items, writer.cluster, writer.ownership)
+    _require_unused(writer.ownership.classes - known, writer)
+    for item in items:
         answer = apply_to_default(item, writer) if is_there(item, writer) else writer.create(item, strict=True)
         if answer and not answer.accepted:
             return
+
+
+def _require_unused(classes: set[str], writer: Writer) -> None:
+    """A quota that was made before its class got the scenario's prefix would silently never match."""
+    for name in sorted(classes):
+        for earlier in (write.body for write in writer.sent if write.body and write.method == "POST"):
+            if _repoint_classes(copy.deepcopy(earlier), {name: writer.ownership.own(name)}) != earlier:
+                raise Slip(f'"{name_of(earlier)}" names "{name}", which only this step makes: put this step first')
 
 
 def is_there(item: Json, writer: Writer) -> bool:
@@ -57,27 +70,46 @@ def apply_to_default(item: Json, writer: Writer) -> Answer | None:
 def adopt(items: list[Json], cluster: Cluster, ownership: Ownership) -> list[Json]:
     """Copies to create. The first namespace that they name is the current project; each further one is a new one."""
     items = copy.deepcopy(items)
-    names = dict.fromkeys(filter(None, map(_namespace_of, items)))
-    foreign = [name for name in names if ownership.namespace not in name]
-    places = {name: ownership.own(name) if at else ownership.current for at, name in enumerate(foreign)}
+    places = _places(items, ownership)
     for item in items:
         if item["kind"] == "Namespace":
             _move_namespace(item, places)
         elif _needs_own_name(item, cluster, ownership):
-            ownership.classes.add(name_of(item))
-            item["metadata"]["name"] = ownership.own(name_of(item))
+            name = name_of(item) or item["metadata"]["generateName"].rstrip("-")
+            ownership.classes.add(name)
+            item["metadata"]["name"] = ownership.own(name)
             item["metadata"].pop("namespace", None)
     for item in items:
-        _repoint(item, places, ownership)
+        _repoint_namespaces(item, places)
+        _repoint_classes(item, {name: ownership.own(name) for name in ownership.classes})
+    items.sort(key=lambda item: name_of(item) not in places.values() or item["kind"] != "Namespace")
     declared = {name_of(item) for item in items if item["kind"] == "Namespace"}
-    undeclared = [place for place in places.values() if place not in {*declared, *ownership.namespaces}]
+    named = dict.fromkeys(place for place in map(_namespace_of, items) if place in places.values())
+    undeclared = [place for place in named if place not in {*declared, *ownership.namespaces}]
     return [*({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": each}} for each in undeclared), *items]
 
 
 def own_key(key: str, ownership: Ownership) -> str:
     """A quota's key, for the scenario's own class if it names one."""
+    return _renamed_key(key, {name: ownership.own(name) for name in ownership.classes})
+
+
+def _renamed_key(key: str, names: dict[str, str]) -> str:
     match = _CLASS_KEY.fullmatch(key)
-    return ownership.own(match[1]) + match[2] if match and match[1] in ownership.classes else key
+    return names.get(match[1], match[1]) + match[2] if match else key
+
+
+def _places(items: list[Json], ownership: Ownership) -> dict[str, str]:
+    """Where each of the team's namespaces is. One keeps its place for the rest of the scenario, as an alias."""
+    places = {alias: name_of(item) for (resource, alias), item in ownership.aliases.items() if resource == NAMESPACES}
+    names = list(dict.fromkeys(filter(None, map(_namespace_of, items))))
+    for name in names:
+        if name not in places and ownership.namespace not in name:
+            current_is_taken = any(places.get(other, other) == ownership.current for other in names)
+            apart = current_is_taken or ownership.own(name) in ownership.namespaces
+            places[name] = ownership.own(name) if apart else ownership.current
+            ownership.aliases[NAMESPACES, name] = {"metadata": {"name": places[name], "uid": None}}
+    return places
 
 
 def _namespace_of(item: Json) -> str | None:
@@ -103,19 +135,27 @@ def _needs_own_name(item: Json, cluster: Cluster, ownership: Ownership) -> bool:
     return False
 
 
-def _repoint(item: Json, places: dict[str, str], ownership: Ownership) -> None:
-    def own(name: object) -> object:
-        return ownership.own(name) if isinstance(name, str) and name in ownership.classes else name
-
-    for part in (item["metadata"], *maps_in(item.get("subjects"))):
-        if part.get("namespace") in places:
+def _repoint_namespaces(item: Json, places: dict[str, str]) -> None:
+    subjects = list(maps_in(item.get("subjects")))
+    for part in (item["metadata"], *subjects):
+        if str(part.get("namespace")) in places:
             part["namespace"] = places[part["namespace"]]
+    for subject in subjects:
+        if match := _ACCOUNTS_NAME.fullmatch(str(subject.get("name"))):
+            subject["name"] = match[1] + places.get(match[2], match[2]) + match[3]
+
+
+def _repoint_classes(item: Json, names: dict[str, str]) -> Json:
+    def own(name: object) -> object:
+        return names.get(name, name) if isinstance(name, str) else name
+
     if dig(item, "roleRef", "kind") == "ClusterRole":
         item["roleRef"]["name"] = own(item["roleRef"].get("name"))
-    for part in maps_in([item.get("spec"), item["metadata"].get("annotations")]) if ownership.classes else ():
+    for part in maps_in([item.get("spec"), dig(item, "metadata", "annotations")]):
         part.update({field: own(part[field]) for field in _REFERENCES if field in part})
         if "scopeName" in part and isinstance(part.get("values"), list):
             part["values"] = list(map(own, part["values"]))
     limits = quota_limits(item)
     for key in list(limits):
-        limits[own_key(key, ownership)] = limits.pop(key)
+        limits[_renamed_key(key, names)] = limits.pop(key)
+    return item
