@@ -10,6 +10,7 @@ from support.cli import PASSING, until
 from support.engine import ON_LOOPBACK, stand_in_engine
 from testcontainers.core.docker_client import DockerClient
 
+from quotaspec.clusters import engine as our_engine
 from quotaspec.clusters import engine_network, k3s, k3s_images
 from quotaspec.clusters.spec import Spec
 from quotaspec.clusters.webhook import Address
@@ -69,6 +70,14 @@ def test_with_no_engine_k3s_exits_3_and_names_the_way_out(cli):
     cli.env["DOCKER_HOST"] = f"unix://{cli.folder}/none"
     done = cli.run({"a": PASSING}, "--cluster", "k3s")
     assert (done.status, "no Docker engine answers.\nTry --cluster local" in done.output) == (3, True)
+
+
+def test_an_engine_that_hangs_is_told_from_none(monkeypatch):
+    monkeypatch.setattr(our_engine, "ANSWER_SECONDS", 0.1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("DOCKER_HOST", f"tcp://127.0.0.1:{silent.getsockname()[1]}")
+        with pytest.raises(NoCluster, match="the Docker engine was silent"):
+            our_engine.provide_image("1.34")
 
 
 def test_auto_takes_the_engines_cluster_sets_it_up_and_removes_it(cli, own_keeper):

@@ -17,7 +17,7 @@ from quotaspec.clusters.keeper import ENGINE_NOTE, Keeper
 from quotaspec.model.errors import NoCluster
 
 ENGINE_ERRORS = (DockerException, OSError)
-_ANSWER_SECONDS = 5
+ANSWER_SECONDS = 10
 _REMOVAL_SECONDS = 20
 _KEEPER_LABEL = "quotaspec.io/keeper"
 _USER_LABEL = "quotaspec.io/user"
@@ -29,11 +29,10 @@ def provide_image(release: str) -> None:
     """Pull the image if the engine lacks it. Raises NoCluster with why k3s cannot be had."""
     with contextlib.ExitStack() as stack:
         try:
-            engine = stack.enter_context(_connected(_ANSWER_SECONDS))
+            engine = stack.enter_context(_connected(ANSWER_SECONDS))
             engine.client.ping()
         except ENGINE_ERRORS as error:
-            denied = "Permission denied" in str(error)
-            raise NoCluster("you may not use the Docker socket" if denied else "no Docker engine answers") from None
+            raise NoCluster(_why_no_answer(error)) from None
         with contextlib.suppress(*ENGINE_ERRORS):
             _remove_stopped_strays(engine)
         name = testcontainers_config.hub_image_name_prefix + k3s_images.image(release)
@@ -74,6 +73,15 @@ def _connected(seconds: int) -> Iterator[DockerClient]:
     engine = DockerClient(timeout=seconds)
     with contextlib.closing(engine.client):
         yield engine
+
+
+def _why_no_answer(error: Exception) -> str:
+    # The client wraps the cause in three layers of errors, and keeps only its words.
+    if "Permission denied" in str(error):
+        return "you may not use the Docker engine's socket"
+    if "timed out" in str(error):
+        return f"the Docker engine was silent for {ANSWER_SECONDS} s"
+    return "no Docker engine answers"
 
 
 def _pull_if_absent(engine: DockerClient, name: str) -> None:
