@@ -19,20 +19,26 @@ jobs:
       fail-fast: false
       matrix:
         cluster: [k3s, local]
-        kubernetes: ["1.32", "1.33", "1.34"]
+        # The releases that are in support. `latest` picks up a newer one, which k3s follows by some weeks.
+        kubernetes: ["1.35", "1.36", "1.37"]
+        include:
+          - cluster: local
+            kubernetes: latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - run: pip install .
-      - run: quotaspec run --cluster "$CLUSTER" --kubernetes "$RELEASE" --slow --jobs 2 --no-html --out results
+      - run: >-
+          quotaspec run --cluster "$CLUSTER" --kubernetes "$RELEASE" --cluster-name "$CLUSTER-$RELEASE"
+          --slow --jobs 2 --no-html --out results
         env:
           CLUSTER: ${{ matrix.cluster }}
           RELEASE: ${{ matrix.kubernetes }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: results-${{ matrix.cluster }}-${{ matrix.kubernetes }}
@@ -45,10 +51,10 @@ jobs:
     env:
       CONFIGURED: ${{ secrets.QUOTASPEC_KUBECONFIG != '' }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - run: pip install .
@@ -62,7 +68,7 @@ jobs:
       - name: Remove what a cancelled run left
         if: always() && env.CONFIGURED == 'true'
         run: quotaspec sweep --kubeconfig "$RUNNER_TEMP/config"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() && env.CONFIGURED == 'true' }}
         with:
           name: results-existing
@@ -75,18 +81,18 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - run: pip install .
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: results-*
           path: results
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v6
         with:
           path: report/history.jsonl
           key: history-${{ github.run_id }}-${{ github.run_attempt }}
@@ -95,11 +101,11 @@ jobs:
       - name: Write the job summary
         if: ${{ !cancelled() }}
         run: cat report/summary.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v6
         with:
           path: report/history.jsonl
           key: history-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: report
