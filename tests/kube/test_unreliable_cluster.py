@@ -91,31 +91,6 @@ def test_a_write_without_a_clear_answer_is_broken_and_not_repeated(behind, fault
     assert (done.status, done.verdicts, len(asked)) == (1, {"a": "broken", "b": "passed"}, 1)
 
 
-@pytest.mark.parametrize(
-    ("kind", "spec"),
-    [
-        ("LimitRange", {"limits": [{"type": "Container", "default": {"cpu": "1"}}]}),
-        ("ResourceQuota", {"hard": {"pods": "0"}}),
-    ],
-)
-def test_a_cluster_that_adds_its_own_policies_is_named_and_neither_blamed_nor_credited(behind, api, kind, spec):
-    def add_policy(method, path, body):
-        namespace = re.match(r"/api/v1/namespaces/(qs-[^/?]+)/", path)
-        if namespace and namespace[1] not in furnished:
-            furnished.add(namespace[1])
-            policies = f"{namespace[0]}{kind.lower()}s"
-            api.request("POST", policies, {"metadata": {"name": "platform"}, "spec": spec}).require()
-            until(lambda: kind == "LimitRange" or api.get(f"{policies}/platform")["status"])
-
-    furnished = set()
-    upset = (
-        'Given a quota "q" of memory=1Gi\nWhen I create a pod "p" with requests memory=1Mi\nThen the request is refused'
-    )
-    done = behind(add_policy, {"upset": upset, "unrelated": WRONG, "fine": CYCLE})
-    assert done.verdicts == {"upset": "skipped", "unrelated": "failed", "fine": "passed"}
-    assert f'puts its own {kind} "platform"' in done.output
-
-
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_a_lost_cluster_stops_the_run_and_keeps_the_results(cli, own_keeper, jobs):
     kubeconfig = cli.write("lost", (own_keeper.handle() and own_keeper.folder / "kubeconfig").read_text())

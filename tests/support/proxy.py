@@ -26,6 +26,8 @@ class _Handler(BaseHTTPRequestHandler):
     def handle_request(self):
         proxy = self.server
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        certificate = self.connection.getpeercert() if proxy.authority else None
+        proxy.callers.append(certificate and certificate["subjectAltName"][0][1])
         fault = proxy.spoil(self.command, self.path, body.decode())
         if isinstance(fault, tuple):
             return self.answer(fault[0], json.dumps(fault[1]).encode(), [("Retry-After", "0")])
@@ -70,10 +72,11 @@ def _demand_certificate(proxy, cluster, user):
     def data(blob):
         return base64.b64encode(blob.bytes()).decode()
 
-    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority, tls = proxy.authority, ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("127.0.0.1").configure_cert(tls)
     authority.configure_trust(tls)
     tls.verify_mode = ssl.CERT_REQUIRED
+    tls.verify_flags &= ~ssl.VERIFY_X509_STRICT  # like an API server, it takes an older authority's clients
     proxy.socket = tls.wrap_socket(proxy.socket, server_side=True, do_handshake_on_connect=False)
     client = authority.issue_cert("tester")
     cluster |= {
@@ -88,18 +91,22 @@ def _demand_certificate(proxy, cluster, user):
 
 @contextlib.contextmanager
 def spoiling_proxy(real_kubeconfig, new_kubeconfig, spoil, *, client_certificate=False):
-    """spoil(method, path, body) gives None, a (code, body) to answer with, "drop before", "drop after" or "stall"."""
+    """spoil(method, path, body) gives None, a (code, body) to answer with, "drop before", "drop after" or "stall".
+
+    client_certificate is True, or the trustme.CA that is to issue both sides' certificates.
+    """
     config = json.loads(real_kubeconfig.read_text())
     cluster = config["clusters"][0]["cluster"]
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as proxy:
         proxy.block_on_close = False
-        proxy.spoil, proxy.forwarded = spoil, []
+        proxy.spoil, proxy.forwarded, proxy.callers = spoil, [], []
+        proxy.authority = trustme.CA() if client_certificate is True else client_certificate
         proxy.upstream = urlsplit(cluster["server"]).netloc
         proxy.tls = ssl.create_default_context(cafile=cluster["certificate-authority"])
         front, user = {"server": f"http://127.0.0.1:{proxy.server_port}"}, config["users"][0]["user"]
         if client_certificate:
             _demand_certificate(proxy, front, user)
-        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        threading.Thread(target=proxy.serve_forever, args=[0.02], daemon=True).start()
         kubeconfig.write(new_kubeconfig, front, user)
         try:
             yield proxy

@@ -153,7 +153,7 @@ class Api:
         response = self._send(sign_in, method, path, body, content_type, seconds, preload)
         if response.status == 401:  # turned away at the door, so nothing was stored
             renewed = self._credentials.renew(sign_in)
-            if renewed.authorization != sign_in.authorization or not renewed.authorization:
+            if renewed.identity != sign_in.identity:
                 response.drain_conn()
                 return self._send(renewed, method, path, body, content_type, seconds, preload)
         return response

@@ -1,7 +1,9 @@
 """Signing in as a kubeconfig says, through the kubernetes package, and again when that has expired."""
 
+import base64
 import datetime
-import logging
+import os
+import re
 import ssl
 import tempfile
 import threading
@@ -9,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
+from urllib.request import getproxies
 
 import urllib3
 
@@ -20,6 +23,8 @@ from quotaspec.model.fields import Json, dig
 CONNECTIONS = 8
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _SECRET_FIELDS = ("token", "password", "client-key-data")
+_MAKE_A_PLUGIN_NEEDLESS = {"token", "tokenFile", "username", "client-key", "client-key-data"}  # as for kubectl
+_LOADING = threading.Lock()  # the package shares its temporary files between threads
 
 
 @dataclass(frozen=True)
@@ -30,9 +35,15 @@ class SignIn:
     tls: ssl.SSLContext
     authorization: str | None
     expires: datetime.datetime | None
+    certificate: bytes
 
     def __repr__(self) -> str:
         return "SignIn()"
+
+    @property
+    def identity(self) -> tuple[str | None, bytes]:
+        """What the server is shown. Only with another is a request worth sending again."""
+        return self.authorization, self.certificate
 
     @property
     def expired(self) -> bool:
@@ -81,46 +92,68 @@ class Credentials:
 
 
 def _sign_in(context: kubeconfig.Context) -> SignIn:
-    for secret in filter(None, map(context.user.get, _SECRET_FIELDS)):
+    user: Json = dict(context.user)
+    plugin, expires = user.pop("exec", None), None
+    if "tokenFile" in user:  # kubectl prefers the file, which may have been rotated
+        user.pop("token", None)
+    if plugin and not user.keys() & _MAKE_A_PLUGIN_NEEDLESS:
+        issued, expires = _run_plugin(plugin, context)
+        user |= issued
+    for secret in filter(None, [*map(user.get, _SECRET_FIELDS), urlsplit(context.server).password]):
         remember_credential(str(secret))
-    # The package and the ssl module take a key only from a file, which lives for just this block.
-    with tempfile.TemporaryDirectory(prefix="quotaspec-") as folder:
-        try:
-            configuration, expires = _load(context, folder)
-            tls = _tls_context(configuration)
-        except Exception as error:  # of any type, and its text may quote a credential
-            raise BadInput(f"{context!r} is incomplete or names a missing file ({_cause(error)})") from None
-    authorization = (configuration.api_key.get("BearerToken") or "").strip() or None
+    try:
+        configuration, tls, certificate = _load(context, user)
+    except Exception as error:  # of any type, and its text may quote a credential
+        raise BadInput(f"{context!r} is incomplete or names a missing file ({_cause(error)})") from None
+    authorization = re.sub(r"^(\w+) \s*", r"\1 ", configuration.api_key.get("BearerToken") or "").strip() or None
     if authorization:
         remember_credential(authorization.partition(" ")[2])
         if not (authorization.isascii() and authorization.isprintable()):
             raise BadInput(f"the token of {context!r} has a line break or another odd character inside it")
-    if "exec" in context.user and not (authorization or configuration.cert_file):
-        command = dig(context.user, "exec", "command")
-        raise NoCluster(f'the credential plugin "{command}" of {context.path} failed: run it to see why')
-    configuration.ssl_ca_cert = configuration.cert_file = configuration.key_file = None
     configuration.connection_pool_maxsize = CONNECTIONS
+    configuration.proxy_ssl_context = tls  # kubectl trusts for a proxy what it trusts for the server
     _set_proxy(configuration, context)
-    return SignIn(configuration, tls, authorization, expires)
+    return SignIn(configuration, tls, authorization, expires, certificate)
 
 
-def _load(context: kubeconfig.Context, folder: str) -> tuple[Any, datetime.datetime | None]:
+def _run_plugin(plugin: Json, context: kubeconfig.Context) -> tuple[Json, datetime.datetime | None]:
+    """What it issues, as a kubeconfig's fields. The package's loader drops a certificate beside a token."""
+    from kubernetes.config.exec_provider import ExecProvider
+    from kubernetes.config.kube_config import ConfigNode
+
+    command = str(dig(plugin, "command"))
+    program = str(context.path.absolute().parent / command) if os.sep in command else command
+    try:
+        settings, cluster = ConfigNode("exec", {**plugin, "command": program}), ConfigNode("cluster", context.cluster)
+        status = ExecProvider(settings, None, cluster).run()
+        issued = {"token": status["token"]} if status.get("token") else {}
+        if status.get("clientCertificateData") or not issued:
+            for field, name in (("certificate", "clientCertificateData"), ("key", "clientKeyData")):
+                issued[f"client-{field}-data"] = base64.b64encode(status[name].encode()).decode()
+        expiry = status.get("expirationTimestamp")
+        return issued, datetime.datetime.fromisoformat(expiry).astimezone() if expiry else None
+    except FileNotFoundError:
+        problem = f"is not installed. {plugin.get('installHint') or ''}".strip()
+    except Exception:  # its text quotes what the plugin printed, which may hold credentials
+        problem = "failed: run it to see why"
+    raise NoCluster(f'the credential plugin "{command}" of {context.path} {problem}')
+
+
+def _load(context: kubeconfig.Context, user: Json) -> tuple[Any, ssl.SSLContext, bytes]:
     # Imported here because it is slow, and a cluster can be starting meanwhile.
     from kubernetes.client import Configuration
     from kubernetes.config.kube_config import KubeConfigLoader
 
-    user: Json = dict(context.user)
-    if "tokenFile" in user:  # kubectl prefers the file, which may have been rotated
-        user.pop("token", None)
     config = kubeconfig.single_context({**context.cluster, "server": context.server}, user)
     configuration = Configuration()
-    logging.disable(logging.ERROR)  # the package logs a failing plugin's output, which may hold credentials
-    try:
+    # The package and the ssl module take a key only from a file, which lives for just this block.
+    with _LOADING, tempfile.TemporaryDirectory(prefix="quotaspec-") as folder:
         loader = KubeConfigLoader(config, config_base_path=str(context.path.parent), temp_file_path=folder)
         loader.load_and_set(configuration)
-    finally:
-        logging.disable(logging.NOTSET)
-    return configuration, getattr(loader, "expiry", None)
+        tls = _tls_context(configuration)
+        certificate = Path(configuration.cert_file).read_bytes() if configuration.cert_file else b""
+    configuration.ssl_ca_cert = configuration.cert_file = configuration.key_file = None
+    return configuration, tls, certificate
 
 
 def _tls_context(configuration: Any) -> ssl.SSLContext:
@@ -142,8 +175,10 @@ def _set_proxy(configuration: Any, context: kubeconfig.Context) -> None:
     """As kubectl does: the file's proxy always, and the environment's for anything but loopback."""
     if "proxy-url" in context.cluster:
         configuration.no_proxy = ""
-    elif urlsplit(context.server).hostname in _LOOPBACK:
-        configuration.proxy = None
+    else:
+        server = urlsplit(context.server)
+        named = None if server.hostname in _LOOPBACK else getproxies().get(server.scheme)  # and never ALL_PROXY
+        configuration.proxy = f"http://{named}" if named and "://" not in named else named
     proxy = urlsplit(configuration.proxy or "")
     if proxy.password:
         remember_credential(proxy.password)
