@@ -28,7 +28,11 @@ _SECRET_YAML = re.compile(r"(?i)kind\W+secret(list)?\b|\bstring_?data\b")
 _SECRET_STEP = re.compile(r'(?i)\bsecrets?\b[^"]*"')
 _PUBLIC_FIELDS = ("apiVersion", "kind", "type", "immutable")
 _PUBLIC_METADATA = ("name", "generateName", "namespace", "labels", "uid", "resourceVersion", "creationTimestamp")
-_SHORTEST = 6  # masking shorter values would shred ordinary words; where they stand as fields they go anyway
+_SHORTEST = 4  # masking shorter values would shred figures and names; where they stand as fields they go anyway
+_SHORTEST_PART = 6  # shorter ones go only where they are a whole word
+# pytest shortens what a failed assert compared. These are the pieces that it leaves.
+_SHORTENED = re.compile(r"\.\.\.|Skipping \d+ identical")
+_PIECE = re.compile(r"""(?![-+] )[^\s'".](?:(?!\.\.\.)[^'"\n])*""")
 
 _credentials: set[str] = set()  # the user's own, which no part of this process may show
 
@@ -46,7 +50,14 @@ class Redactor:
 
     def text(self, text: str) -> str:
         for value in sorted((each for each in self._values | _credentials if each in text), key=len, reverse=True):
-            text = text.replace(value, MASK)
+            is_short = len(value) < _SHORTEST_PART
+            text = (
+                re.sub(rf"(?<![\w/-]){re.escape(value)}(?![\w/-])", MASK, text)
+                if is_short
+                else text.replace(value, MASK)
+            )
+        if self._values and _SHORTENED.search(text):
+            text = _PIECE.sub(lambda piece: MASK if self._is_part(piece) else piece[0], text)
         if "--" in text:
             text = _SECRET_FLAG.sub(rf"\1\2{MASK}", text)
         return _CREDENTIAL.sub(MASK, text)
@@ -57,6 +68,11 @@ class Redactor:
         if not re.search(r"/secrets($|[/?])", answer.path):
             return answer.sent, body
         return self._secret(answer.sent), self._secret(body) if answer.accepted else body
+
+    def _is_part(self, piece: re.Match[str]) -> bool:
+        is_cut = piece.string.endswith("...", 0, piece.start()) or piece.string.startswith("...", piece.end())
+        is_public = (len(piece[0]) < _SHORTEST_PART and not is_cut) or re.fullmatch(NAMESPACE_NAME, piece[0])
+        return not is_public and any(piece[0] in value for value in self._values)
 
     def _secret(self, body: Any) -> Any:
         if not isinstance(body, dict):
@@ -72,7 +88,9 @@ class Redactor:
         """Any other field may hold values: one of them may be a misspelt stringData."""
         if isinstance(value, dict):
             return {key: self._values_of(field, child) for key, child in value.items()}
-        if field.lower() not in ("metadata", "status", "details"):
+        if isinstance(value, list):
+            return [self._values_of(field, child) for child in value]
+        if field.lower() not in ("metadata", "status", "details", "code") and not isinstance(value, bool | None):
             self.remember(str(value))
         return MASK
 
@@ -96,6 +114,8 @@ def _forms(value: str) -> Iterator[str]:
         texts.add(base64.b64decode(value, validate=True).decode())
     for text in texts:
         encoded = base64.b64encode(text.encode(errors="replace")).decode()
-        for form in (text, json.dumps(text)[1:-1], *map(str.strip, text.splitlines()), encoded):
+        escaped = (json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1], repr(text)[1:-1])
+        lines = (line for line in map(str.strip, text.splitlines()) if len(line) >= _SHORTEST_PART)
+        for form in (text, *escaped, repr(text.encode(errors="replace"))[2:-1], *lines, encoded):
             if len(form) >= _SHORTEST and not re.fullmatch(NAMESPACE_NAME, form):  # a token's Secret holds that name
                 yield form
