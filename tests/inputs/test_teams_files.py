@@ -62,7 +62,7 @@ BUNDLES = {
         item("v1", "Namespace", "shop"),
         quota("shop", pods="1", **{FAST: "1Gi"}),
         quota("ci", pods="2"),
-        item("v1", "Namespace", "ci"),
+        item("v1", "namespace", "ci"),
         item("storage.k8s.io/v1", "StorageClass", "fast", provisioner="example.invalid/none"),
         item("rbac.authorization.k8s.io/v1", "ClusterRole", "reader"),
         item(

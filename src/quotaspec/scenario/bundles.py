@@ -70,6 +70,9 @@ def apply_to_default(item: Json, writer: Writer) -> Answer | None:
 def adopt(items: list[Json], cluster: Cluster, ownership: Ownership) -> list[Json]:
     """Copies to create. The first namespace that they name is the current project; each further one is a new one."""
     items = copy.deepcopy(items)
+    for item in items:
+        if item["kind"].lower() == "namespace":  # kinds are taken in any case, and this one must not be missed
+            item["kind"] = "Namespace"
     places = _places(items, ownership)
     for item in items:
         if item["kind"] == "Namespace":
