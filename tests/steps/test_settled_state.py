@@ -11,6 +11,7 @@ class Story(NamedTuple):
     truth: str
     lie: str
     tags: str = ""
+    seconds: int = 10  # for the truth
 
 
 def under(step, *documents):
@@ -236,7 +237,7 @@ STORIES = {
         quota("pods=1") + workload("Job") + named("a") + reported("Failed", "a"),
         has('job "w"', status={"failed": 1}),
         used("pods=0"),
-        "@timeout:30",  # its controller backs off for 10 s
+        seconds=30,  # its controller backs off for 10 s
     ),
     "a job's pod is ready": Story(
         workload("Job") + named("a") + 'Then job "w" has:\n"""\nstatus: {active: 1}\n"""\n' + reported("Running", "a"),
@@ -401,8 +402,8 @@ def awaits(project, n: int):
 def scenarios():
     """A lie waits out its timeout, so that is short."""
     for name, story in STORIES.items():
-        yield f"{story.tags} @timeout:4 lie: {name}", f"{story.steps}Then {story.lie}"
-        yield f"{story.tags} truth: {name}", f"{story.steps}Then {story.truth}"
+        yield f"{story.tags} @timeout:3 lie: {name}", f"{story.steps}Then {story.lie}"
+        yield f"{story.tags} @timeout:{story.seconds} truth: {name}", f"{story.steps}Then {story.truth}"
 
 
 @pytest.fixture(scope="module")
