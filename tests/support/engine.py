@@ -1,10 +1,12 @@
 """A stand-in for a Docker engine. It runs no container, and shows only what our k3s provider asks of an engine."""
 
 import contextlib
+import io
 import json
 import re
 import socketserver
 import struct
+import tarfile
 import tempfile
 import threading
 import time
@@ -57,6 +59,14 @@ def _framed(text):
     return struct.pack(">BxxxL", 1, len(text.encode())) + text.encode()
 
 
+def _archived(text):
+    member, archive = tarfile.TarInfo("k3s.yaml"), io.BytesIO()
+    member.size = len(text.encode())
+    with tarfile.open(fileobj=archive, mode="w") as tar:
+        tar.addfile(member, io.BytesIO(text.encode()))
+    return archive.getvalue()
+
+
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
@@ -76,10 +86,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self.create(json.loads(body))
             case ["containers", name, *action]:
                 self.act_on(name, action, parse_qs(url.query))
-            case ["exec", _, "start"]:
-                self.stream(engine.kubeconfig)
             case _:
-                self.answer({"Id": "sha256:1", "ExitCode": 0})
+                self.answer({"Id": "sha256:1"})
 
     do_GET = do_POST = do_PUT = do_DELETE = handle_request
 
@@ -95,6 +103,10 @@ class _Handler(BaseHTTPRequestHandler):
             return self.answer({"message": "no such container"}, 404)
         if action == ["start"] and engine.refusal:
             return self.answer({"message": engine.refusal}, 500)
+        if action == ["archive"] and self.command == "GET":
+            if not engine.kubeconfig:
+                return self.answer({"message": "no such file"}, 404)
+            return self.answer(_archived(engine.kubeconfig))
         if action == ["logs"]:
             return self.answer(_framed(engine.log))
         container = engine.containers[name]
@@ -110,15 +122,6 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)
-
-    def stream(self, text):
-        self.send_response(101)
-        self.end_headers()
-        # The client reads the stream from the bare socket, and would lose what arrived together with the headers.
-        threading.Event().wait(0.2)
-        with contextlib.suppress(BrokenPipeError):  # a test has killed the client
-            self.wfile.write(_framed(text))
-        self.close_connection = True
 
     def log_message(self, *arguments):
         pass

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from docker.errors import DockerException
+from docker.errors import APIError, NotFound
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 from testcontainers.community.k3s import K3SContainer
@@ -25,6 +25,7 @@ from quotaspec.model.results import Provider
 
 ADMISSION_CONFIG = "/etc/quotaspec-admission.json"
 REACH_SECONDS = 8.0  # a virtual machine takes a moment to forward a new port
+_EXIT_SHOWS_SECONDS = 5
 _ADD_ONS = ("coredns", "servicelb", "traefik", "local-storage", "metrics-server")
 _WITH_TUNNELS = [SpecifierSet(each) for each in ("~=1.22.10", "~=1.23.7", ">=1.24.1")]
 
@@ -98,11 +99,18 @@ class K3sServer(Server):
         return self._container.get_wrapped_container()
 
     def _its_kubeconfig(self) -> Json | None:
+        # Copied, and not read by a command: Podman keeps two processes for five minutes after each of those.
+        copy = self.folder / "k3s.yaml"
         try:
-            status, text = self._running.exec_run(["cat", "/etc/rancher/k3s/k3s.yaml"])
-        except DockerException:  # the container has just exited, which the next check reports with its log
+            self._container.copy_from_container("/etc/rancher/k3s/k3s.yaml", copy)
+        except NotFound:
             return None
-        config: Any = yaml.safe_load(text) if status == 0 else None
+        except APIError:
+            # Podman fails so if k3s has just exited, before it shows that. Then the log has the real cause.
+            for _ in attempts(_EXIT_SHOWS_SECONDS):
+                self.check_alive()
+            raise
+        config: Any = yaml.safe_load(copy.read_bytes())
         return config if dig(config, "users") else None
 
     def _write_kubeconfig(self, config: Json) -> None:
