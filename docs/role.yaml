@@ -33,7 +33,7 @@ rules:
     verbs: [get, list, watch, create, patch, delete, deletecollection]
   - apiGroups: [autoscaling]
     resources: [horizontalpodautoscalers]
-    verbs: [list]
+    verbs: [list, create]
   - apiGroups: [networking.k8s.io, resource.k8s.io, quotaspec.example.com]
     resources: [networkpolicies, resourceclaims, gadgets]
     verbs: [get, list, watch, create, delete, deletecollection]

@@ -20,6 +20,7 @@ class Reader:
 
     read: Callable[[Any], Any] = str
     pattern: str = r'[^"]+'
+    is_path: bool = False  # relative to the feature file; lint checks that it is there
 
 
 class Sentence(parsers.re):

@@ -4,11 +4,14 @@ import re
 import secrets
 from typing import Annotated
 
+from quotaspec.model.errors import Mismatch, Slip
 from quotaspec.model.fields import Json, dig, map_at, name_of
 from quotaspec.model.pods import manifest, pod_spec, template
+from quotaspec.model.text import says
+from quotaspec.scenario import rollouts
 from quotaspec.scenario.project import Project
-from quotaspec.steps.arguments import KindName, choice
-from quotaspec.steps.sentences import creation, given, when
+from quotaspec.steps.arguments import KindName, Text, choice
+from quotaspec.steps.sentences import creation, given, then, when
 from quotaspec.steps.traits import Traits, with_own_names
 
 _KINDS = {
@@ -92,3 +95,30 @@ def name_next(project: Project, kind: KindName, owner: str, alias: str) -> None:
 
     items = project.wait_for_all(kind, lambda items: None if unnamed(items) else f'"{owner}" made no further {kind}.')
     project.set_alias(kind, alias, unnamed(items)[0])
+
+
+def _play_rollout(project: Project, kind: str, name: str) -> list[str]:
+    """Why it cannot finish, if it cannot."""
+    project.template_path(kind)
+    item, title = project.wait(kind, name, lambda item: None), f"{project.kind(kind).kind}/{name}"
+    if dig(item, "spec", "paused") or dig(item, "spec", "updateStrategy", "type") == "OnDelete":
+        raise Slip(f"{title} does not roll out by itself: it is paused, or OnDelete")
+    project.note("No node runs these pods. Each was reported as ready, or as finished, as soon as it was made.")
+    stuck, _ = rollouts.play_out(project.workbench)
+    return [f"{each}: {each.refusal()}" for each in stuck if rollouts.workload_of(each.kind.kind, each.item) == title]
+
+
+@then('the rollout of {kind} "{name}" finishes')
+def rollout_finishes(project: Project, kind: KindName, name: str) -> None:
+    """The project's pods turn ready as they come, until the workload has all of its own, of its latest template."""
+    if reasons := _play_rollout(project, kind, name):
+        raise Mismatch("\n".join(reasons))
+
+
+@then('the rollout of {kind} "{name}" is stuck with "{text}"')
+def rollout_is_stuck(project: Project, kind: KindName, name: str, text: Text) -> None:
+    """However many pods turn ready, the workload is refused its next one, in words that contain the text."""
+    reasons = _play_rollout(project, kind, name)
+    if not any(says(reason, text) for reason in reasons):
+        seen = "\n".join(reasons) or "The rollout finished."
+        raise Mismatch(f"expected: {text}\n{seen}", seen=seen)

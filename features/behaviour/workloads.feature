@@ -43,3 +43,13 @@ Feature: Workloads under a quota
     Given a quota "q" of pods=0
     When I create a stateful set "db" of 1 pod with no resources
     Then stateful set "db" has one Warning event "FailedCreate" that counts the repeats
+
+  Scenario: A rollout finishes where there is room for one more pod, and is stuck where there is none
+    Given a quota "q" of pods=3
+    When I create a deployment "web" of 2 pods with no resources
+    Then the rollout of deployment "web" finishes
+    When I give deployment "web" a new image
+    Then the rollout of deployment "web" finishes
+    When I set quota "q" to pods=2
+    And I give deployment "web" a new image
+    Then the rollout of deployment "web" is stuck with "exceeded quota: q, requested: pods=1, used: pods=2"

@@ -6,18 +6,28 @@ import textwrap
 
 import pytest
 
+from quotaspec.features import FOLDER
+
 POD = 'Given a pod "p" with requests cpu=1\n'
 QUOTA = 'Given a quota "q" of pods=1, count/unicorns=1\n'
 ACCEPTED = 'When I create a secret "s"\n'
 REFUSED = 'Given a quota "q" of pods=0\nWhen I create a pod "p" with no resources\n'
 LIMITS = 'Given a limit range "lr" with:\n|type|resource|min|max|\n|Container|memory|100Mi|1Gi|\n|Container|cpu||1|\n'
 WORKLOAD = 'Given a quota "q" of pods=0\nAnd a replica set "w" of 1 pod with no resources\n'
+DEPLOYMENT = 'Given a quota "q" of pods=%d\nAnd a deployment "w" of 2 pods with no resources\n'
 USAGE = "\n| resource | used | hard |\n| pods | 1 | 2 |"
 CRQ = 'Given a project "a" labelled "t=a"\nAnd a cluster quota "c" on projects labelled "t=a" with:\n|resource|hard|\n|pods|2|\n'
 
 
 def yaml(step, text):
     return f'{step}\n"""\n{textwrap.dedent(text).strip()}\n"""\n'
+
+
+def shop(quota):
+    template, values = (FOLDER / "behaviour" / f"shop-{part}.yaml" for part in ("template", "values"))
+    return (
+        f'Given a quota "q" of {quota}\nWhen I install the application in "{template}" with the values in "{values}"\n'
+    )
 
 
 def pod_yaml(container):
@@ -41,6 +51,19 @@ ABSENT_WEBHOOK = """
 
 # Each is named for the sentence that fails in it, with the text that its message must hold.
 FAILURES = {
+    "it fits": (shop("pods=3") + "Then it fits", "stuck"),
+    "it fits, or is only slowed": (shop("pods=2") + "Then it fits, or is only slowed", "exceeded quota: q"),
+    "it is slowed": (shop("pods=9") + "Then it is slowed", "fits"),
+    'it is stuck with "TEXT"': (shop("pods=3") + 'Then it is stuck with "limited: pods=30"', "limited: pods=3\\b"),
+    "it needs AMOUNTS": (shop("pods=9") + "Then it needs pods=9", "pods +9 +4"),
+    'the rollout of KIND "NAME" finishes': (
+        DEPLOYMENT % 1 + 'Then the rollout of deployment "w" finishes',
+        "exceeded quota: q",
+    ),
+    'the rollout of KIND "NAME" is stuck with "TEXT"': (
+        DEPLOYMENT % 2 + 'Then the rollout of deployment "w" is stuck with "exceeded quota"',
+        "The rollout finished",
+    ),
     'KIND "NAME" has:': (
         POD + yaml('Then pod "p" has:', "spec: {priority: 7, hostname: x}"),
         r"priority +7 +0\n.*hostname",

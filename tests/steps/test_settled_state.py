@@ -237,7 +237,6 @@ STORIES = {
         quota("pods=1") + workload("Job") + named("a") + reported("Failed", "a"),
         has('job "w"', status={"failed": 1}),
         used("pods=0"),
-        seconds=30,  # its controller backs off for 10 s
     ),
     "a job's pod is ready": Story(
         workload("Job") + named("a") + 'Then job "w" has:\n"""\nstatus: {active: 1}\n"""\n' + reported("Running", "a"),

@@ -6,20 +6,45 @@ import os
 import sys
 import traceback
 from pathlib import Path
+from typing import Any
 
 from quotaspec import __version__
-from quotaspec.inputs.options import OPTIONS, checked, supported_release
+from quotaspec.inputs.options import OPTIONS, checked, positive, supported_release
 from quotaspec.model.errors import BadInput, QuotaspecError
 from quotaspec.model.results import Exit
 from quotaspec.session import signals
 
 _PATHS = "feature files or folders, or FILE:LINE for one scenario (default: the built-in suite)"
+_ONE_CLUSTER = (
+    "cluster",
+    "kubernetes",
+    "kubeconfig",
+    "context",
+    "allow-disruption",
+    "timeout",
+    "pod-node-selector",
+    "pod-image",
+    "pod-labels",
+)
 _MANY_RUNS = ("tags", "slow", "jobs", "timeout", "cluster", "out")
 
 
 def _release_list(text: str) -> None:
     for release in [] if text == "all" else text.split(","):
         supported_release(release.strip())
+
+
+def _fit_arguments(fit: argparse.ArgumentParser) -> None:
+    forms = "a file, a folder, - for standard input, a Helm chart, a kustomization or an OpenShift template"
+    repeated: dict[str, Any] = {"action": "append", "default": [], "type": Path}
+    fit.add_argument("apps", nargs="+", type=Path, metavar="APP", help=forms)
+    fit.add_argument("--policy", metavar="FILE", help="quotas and limit ranges; may be repeated", **repeated)
+    fit.add_argument("--from", dest="old", metavar="OLD_APP", help="install this, and roll out to APP", **repeated)
+    fit.add_argument("--values", metavar="FILE", help="for a chart or a template; may be repeated", **repeated)
+    fit.add_argument("--namespace", metavar="NAME", help="the one to play, of a bundle that spans several")
+    fit.add_argument("--nodes", metavar="N", type=positive(int), default=3, help="for daemon sets (default: 3)")
+    fit.add_argument("--suggest", action="store_true", help="print the smallest ResourceQuota that fits")
+    fit.add_argument("--json", action="store_true", help="print JSON instead")
 
 
 def parser() -> argparse.ArgumentParser:
@@ -49,6 +74,7 @@ def parser() -> argparse.ArgumentParser:
     ):
         releases = "such as 1.32,1.33,latest (default: all, one of each minor release)"
         sub.add_argument("--kubernetes", metavar="RELEASES", type=checked(_release_list), default="all", help=releases)
+    _fit_arguments(command("fit", "fit", "find out whether an application fits a quota", *_ONE_CLUSTER))
     command("lint", "run", "check feature files, with no cluster", paths="*")
     steps = command("steps", "steps", "list the sentences, with an example of each")
     steps.add_argument("word", nargs="?", default="", metavar="WORD", help="only those that mention this")

@@ -107,6 +107,7 @@ class LocalServer(Server):
             *(f"bind-address={LOOPBACK}", f"advertise-address={LOOPBACK}", f"secure-port={port}"),
             *("tls-cert-file=cert.pem", "tls-private-key-file=key.pem", "cert-dir=."),
             *("token-auth-file=tokens.csv", "anonymous-auth=false", "authorization-mode=RBAC"),
+            "allow-privileged=true",  # so that such a pod passes validation, as on most clusters; none ever runs
             *("service-cluster-ip-range=10.96.0.0/16", "endpoint-reconciler-type=none"),
             "service-account-key-file=accounts.pem",
         ]

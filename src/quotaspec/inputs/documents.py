@@ -30,13 +30,13 @@ class Document:
     value: Any
 
 
-def read_documents(text: str, *, most_values: int = MAX_VALUES, rendered: bool = False) -> list[Document]:
+def read_documents(text: str, *, rendered: bool = False) -> list[Document]:
     """The documents that are not empty. In text that a program rendered, the last of two equal keys wins."""
     if not re.search(r"^\t* +\S", text, re.MULTILINE):  # tabs alone are unambiguous, though YAML forbids them
         text = re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), text, flags=re.MULTILINE)
     text = _SEPARATOR.sub("---\n", text.removesuffix("\n") + "\n")
     try:
-        documents = _json_documents(text, rendered) or list(_Builder(text, most_values, rendered).documents())
+        documents = _json_documents(text, rendered) or list(_Builder(text, rendered).documents())
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 0
         if "nesting depth" in str(error.problem):
@@ -97,9 +97,10 @@ def _check_depth(value: Any) -> None:
 class _Builder:
     """Builds values from the parser's events, and stops as soon as they pass a limit."""
 
-    def __init__(self, text: str, most_values: int, rendered: bool) -> None:
+    def __init__(self, text: str, rendered: bool) -> None:
         self._events: Iterator[Any] = yaml.parse(text, yaml.CSafeLoader)
-        self._most_values, self._rendered = most_values, rendered
+        self._most_values = max(MAX_VALUES, len(text) // 2)  # which no text passes without aliases
+        self._rendered = rendered
         self._values = 0
         self._anchors: dict[str, Any] = {}
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from quotaspec.model.errors import BadInput
 
 MAX_BYTES = 2_000_000
+MAX_YAML_BYTES = 50_000_000  # bundles with CRDs pass 10 MB
 _STRUCTURAL_SPACE = re.compile(r"^[ \t\xa0]*\S*\xa0*|:\xa0", re.MULTILINE)
 
 
@@ -14,7 +15,7 @@ def read_feature(path: Path) -> str:
     return plain_spaces(_decode(_read(path, MAX_BYTES), "utf-8-sig", path.name))
 
 
-def read_yaml(path: Path, most_bytes: int = MAX_BYTES) -> str:
+def read_yaml(path: Path, most_bytes: int = MAX_YAML_BYTES) -> str:
     return decode_yaml(_read(path, most_bytes), path.name)
 
 

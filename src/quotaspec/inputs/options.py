@@ -54,7 +54,7 @@ def supported_release(text: str) -> str:
     return str(release(text))
 
 
-def _positive(kind: Callable[[str], float]) -> Callable[[str], float]:
+def positive(kind: Callable[[str], float]) -> Callable[[str], float]:
     def read(text: str) -> float:
         if not re.fullmatch(r"[0-9]{1,6}" + (r"(\.[0-9]+)?" if kind is float else ""), text) or not kind(text):
             raise argparse.ArgumentTypeError(f'"{text}" is not a {"" if kind is float else "whole "}number above 0')
@@ -91,13 +91,13 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "shard": {"metavar": "I/N", "type": checked(shard), "help": "run the I-th of N equal parts"},
     "jobs": {
         "metavar": "N",
-        "type": _positive(int),
+        "type": positive(int),
         "help": "workers that share the cluster (default: 1; 4 for matrix and prove)",
     },
     "timeout": {
         "metavar": "SECONDS",
-        "type": _positive(float),
-        "help": "how long a step waits (default: 10 on a local cluster, else 60; 4 for prove)",
+        "type": positive(float),
+        "help": "how long a step waits (default: 10 on a throwaway cluster, else 60; 4 for prove)",
     },
     "fail-on": {
         "action": "append",
@@ -137,7 +137,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "keep-failed": _flag("there, keep the objects of failed scenarios"),
     "out": {"metavar": "DIR", "type": Path, "help": f"where results go (default: {DEFAULT_OUT})"},
     "no-html": _flag("do not render index.html"),
-    "repeat": {"metavar": "N", "type": _positive(int), "help": "run each scenario N times"},
+    "repeat": {"metavar": "N", "type": positive(int), "help": "run each scenario N times"},
     "shuffle": {"metavar": "SEED", "type": int, "help": "run in a random order"},
     "only": {"action": "append", "help": argparse.SUPPRESS},  # the command's PATHs, as PATH:LINE; line 0 is all of it
 }

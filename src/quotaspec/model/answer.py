@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 from quotaspec.model.errors import Broken, Missing
 from quotaspec.model.fields import Json, dig
+from quotaspec.model.pods import containers_of
+from quotaspec.model.quantity import quantity, same_quantity
 
 
 class Cause(enum.Enum):
@@ -78,6 +80,11 @@ class Answer:
         return _QUOTED_OBJECT.sub("", str(self.body.get("message", "")))
 
     @property
+    def reason(self) -> str:
+        """The message without the name of what was refused."""
+        return re.sub(r'^\S* "[^"]*" is (forbidden|invalid): ', "", self.message)
+
+    @property
     def accepted(self) -> bool:
         return 200 <= self.status < 300
 
@@ -134,3 +141,28 @@ def bounds_named(text: str) -> set[Bound]:
         else:
             found.add(Bound(match["image_type"], "max", "", match["most"]))
     return found
+
+
+def amounts_requested(text: str, side: str = "requested") -> dict[str, str]:
+    """What a quota's refusal says was requested, used or limited."""
+    listed = re.search(rf"\b{side}: (\S+=[^\s,]+)", text)
+    return dict(pair.split("=") for pair in listed[1].split(",")) if listed else {}
+
+
+def could_never_fit(text: str) -> bool:
+    """Whether a quota would give this refusal even if nothing else were in it."""
+    requested, limited = amounts_requested(text), amounts_requested(text, "limited")
+    return not requested or any(quantity(amount) > quantity(limited[key]) for key, amount in requested.items())
+
+
+def containers_at_fault(text: str, pod: Json) -> tuple[str, ...]:
+    """A limit range's refusal quotes a container's figure, and an invalid request its place, but neither its name."""
+    names = [
+        each["name"]
+        for resource, side, amount in re.findall(r"(\S+) usage per Container is \S+, but (\w+) is ([\w.]*\w)", text)
+        for each in containers_of(pod)
+        if same_quantity(dig(each, "resources", f"{side}s", resource), amount)
+    ]
+    places = re.findall(r"spec\.(containers|initContainers)\[(\d+)\]", text)
+    names += [each["name"] for field, at in places for each in (pod.get(field) or [])[int(at) : int(at) + 1]]
+    return tuple(dict.fromkeys(names))

@@ -8,6 +8,7 @@ from quotaspec.model.fields import Json, map_at, maps_in
 
 IMAGE = "example.invalid/never-pulled"
 NO_SCHEDULER = "quotaspec-none"
+NO_PROVIDER = "quotaspec.invalid/none"  # of volumes, or of load balancers
 NO_NODE = {"quotaspec.io/node": "none"}
 
 

@@ -33,3 +33,12 @@ def same_quantity(left: object, right: object) -> bool:
         return quantity(left) == quantity(right)
     except BadInput:
         return False
+
+
+def times(terms: list[tuple[str, int]]) -> str:
+    """The sum of some quantities, each taken a number of times, in the largest of their kind of unit that is exact."""
+    total = sum((quantity(amount) * number for amount, number in terms), Fraction(0))
+    binary = any(amount.endswith("i") for amount, _ in terms)
+    units = ["Ti", "Gi", "Mi", "Ki"] if binary else ["T", "G", "M"]
+    unit = next((each for each in [*units, "", "m", "u"] if total and (total / _SCALES[each]).denominator == 1), "n")
+    return f"{total // _SCALES[unit]}{unit}" if total else "0"

@@ -22,7 +22,6 @@ from quotaspec.model.fields import Json, name_of
 from quotaspec.model.kinds import ACCOUNTS, LIMIT_RANGES, PODS, QUOTAS, UNKNOWN, KindFacts
 from quotaspec.model.pods import manifest
 from quotaspec.model.releases import server_release
-from quotaspec.model.results import Provider
 from quotaspec.policy import probes
 from quotaspec.policy.barrier import Barrier
 from quotaspec.policy.canaries import Canary
@@ -39,7 +38,7 @@ class Cluster:
         self.handle = handle
         self.run = run
         self.folder = folder  # shared by the run's workers
-        self.timeout = options.timeout or (10.0 if handle.provider is Provider.LOCAL else 60.0)
+        self.timeout = options.timeout or (10.0 if handle.throwaway else 60.0)
         self.may_disrupt = options.allow_disruption or handle.throwaway
         self.pod_style = options.pod_style
         self.api = Api(Path(handle.kubeconfig), handle.context)

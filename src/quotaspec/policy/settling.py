@@ -22,6 +22,7 @@ from quotaspec.policy.enforcement import Enforcement
 from quotaspec.policy.workloads import Shortfall, Survey
 
 QUIET_SECONDS = 1.0  # where a controller's word and admission's do not both show a workload to be stuck
+_LONGEST_YIELD = 1.0
 
 
 class Change(enum.Enum):
@@ -100,11 +101,14 @@ class Settling:
         self.settle(usage=usage)
         return True
 
-    def settle(self, *, usage: bool) -> None:
+    def await_workloads(self) -> None:
         if self._restless:
-            self._await_rest()
+            self.rest()
+
+    def settle(self, *, usage: bool) -> None:
+        self.await_workloads()
         if usage:
-            self._await_usage()
+            self.await_usage()
 
     def shortfalls(self) -> list[Shortfall]:
         return self._survey().short
@@ -115,14 +119,16 @@ class Settling:
     def _survey(self) -> Survey:
         return Survey(self._cluster, self._namespaces, sorted(self._watched), self._deleted)
 
-    def _await_usage(self) -> None:
+    def await_usage(self) -> None:
         if self._recounts.await_all():
             self._enforcement.usage_changed()
 
-    def _await_rest(self) -> None:
+    def rest(self) -> Survey:
+        """Wait for the workloads, and return the look that found them at rest."""
         vigil = _Vigil({}, time.monotonic(), {})
         falling = self._recounts.expected & self._watched
         for _ in attempts(self._seconds, longest_pause=0.05):
+            began = time.monotonic()
             survey = self._survey()
             unchanged = survey.versions == vigil.versions
             if not unchanged:
@@ -130,7 +136,9 @@ class Settling:
                 self._recounts.expect(*falling, may_rise=False)  # a rollout deletes pods as it goes
             if not survey.busy and (not survey.short or self._are_stuck(survey.short, vigil, unchanged)):
                 self._restless = False
-                return
+                return survey
+            if survey.busy:  # long lists take the server from the controllers that are being waited for
+                time.sleep(min(time.monotonic() - began, _LONGEST_YIELD))
         reasons = survey.busy or [f"{each}, and nothing is in its way" for each in survey.short]
         raise Unsettled(f"The controllers had not finished after {self._seconds:g} s: {'; '.join(reasons[:3])}.")
 
@@ -138,7 +146,7 @@ class Settling:
         """Two looks must agree, since a pod is charged a moment before it is stored."""
         if not unchanged:
             return False
-        self._await_usage()
+        self.await_usage()
         self._enforcement.enforce_for(self._cluster.kinds[PODS])
         stuck = [self._is_stuck(each, vigil) for each in shortfalls]
         return all(stuck) and self._survey().versions == vigil.versions

@@ -82,6 +82,7 @@ class Survey:
         kinds = sorted(map(cluster.kinds.__getitem__, resources), key=lambda kind: -len(cluster.facts(kind).makes))
         found = [(kind, item) for kind in kinds for each in namespaces for item in cluster.api.items(kind.path(each))]
         self.versions = {item["metadata"]["uid"]: item["metadata"]["resourceVersion"] for _, item in found}
+        self._by_resource = {each.resource: [item for kind, item in found if kind is each] for each in kinds}
         self.busy: list[str] = []
         self.short: list[Shortfall] = []
         self._listed, self._deleted = {kind.kind for kind in kinds}, deleted
@@ -104,6 +105,10 @@ class Survey:
                     self.busy.append(f'the controller of {kind.kind} "{name_of(item)}" has more to do')
                 if progress.have < progress.want:
                     self.short.append(Shortfall(cluster, kind, item, progress))
+
+    def items_of(self, resource: str) -> list[Json] | None:
+        """None if that resource was not looked at."""
+        return self._by_resource.get(resource)
 
     def _is_leaving(self, item: Json) -> bool:
         metadata = item["metadata"]

@@ -7,7 +7,7 @@ from quotaspec.model import labels
 from quotaspec.model.errors import Broken
 from quotaspec.model.fields import Json, dig, map_at, maps_in, name_of
 from quotaspec.model.kinds import CLAIMS, DAEMON_SETS, DEFINITIONS, SERVICES, STORAGE_CLASSES, KindFacts, Role
-from quotaspec.model.pods import NO_NODE, NO_SCHEDULER
+from quotaspec.model.pods import NO_NODE, NO_PROVIDER, NO_SCHEDULER
 
 # The API dictates their names.
 FIXED_NAMES = (DEFINITIONS, "apiservices.apiregistration.k8s.io")
@@ -67,7 +67,7 @@ def disruption(kind: Kind, facts: KindFacts, body: Json, namespace: str, *, crea
         "a role that other roles take in": not kind.namespaced
         and any("aggregate-to" in key for key in dig(body, "metadata", "labels") or ()),
         "a load balancer or an external address": kind.resource == SERVICES
-        and (dig(spec, "type") == "LoadBalancer" or dig(spec, "externalIPs")),
+        and (_is_real_balancer(spec) or dig(spec, "externalIPs")),
         "a pod that is bound to a node": kind.resource == DAEMON_SETS
         or any(part.get("nodeName") for part in maps_in(spec)),
         "a claim that could get a real volume": any(
@@ -79,6 +79,11 @@ def disruption(kind: Kind, facts: KindFacts, body: Json, namespace: str, *, crea
         and ".invalid/" not in str(body.get("provisioner")),
     }
     return next((reason for reason, applies in reasons.items() if applies), None)
+
+
+def _is_real_balancer(spec: object) -> bool:
+    """Every provider leaves alone one whose class is not its own."""
+    return bool(dig(spec, "type") == "LoadBalancer" and dig(spec, "loadBalancerClass") != NO_PROVIDER)
 
 
 def _claims(kind: Kind, body: Json, creating: bool) -> list[Json]:

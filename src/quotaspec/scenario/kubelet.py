@@ -4,6 +4,8 @@ import enum
 
 from quotaspec.model.fields import Json
 
+_LONG_AGO = "2000-01-01T00:00:00Z"  # a job's back-off counts from the end of its last pod
+
 
 class PodPhase(enum.StrEnum):
     RUNNING = "Running"
@@ -21,13 +23,14 @@ def pod_status(pod: Json, phase: PodPhase) -> Json:
 
 def _container_status(container: Json, phase: PodPhase) -> Json:
     resources, running = container.get("resources", {}), phase is PodPhase.RUNNING
+    ended = {"exitCode": int(phase is PodPhase.FAILED), "finishedAt": _LONG_AGO}
     return {
         "name": container["name"],
         "image": container["image"],
         "imageID": "",
         "restartCount": 0,
         "ready": running,
-        "state": {"running": {}} if running else {"terminated": {"exitCode": int(phase is PodPhase.FAILED)}},
+        "state": {"running": {}} if running else {"terminated": ended},
         "allocatedResources": resources.get("requests"),
         "resources": resources,
     }

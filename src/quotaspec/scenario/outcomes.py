@@ -14,6 +14,7 @@ class Outcomes:
         self.phase = Phase.GIVEN
         self.denials_count = False  # When steps are sent as a user whose rights are under test
         self.dead_keys: dict[str, str] = {}  # each key of a quota that nothing counts, with what to say of it
+        self.setback: str | None = None  # what a When step failed to do, other than by one refused request
         self._answer: Answer | None = None
         self._judged = True
         self._unsettled: Mismatch | None = None
@@ -31,6 +32,11 @@ class Outcomes:
             self._answer, self._judged = answer, answer.accepted
         elif self.phase is Phase.GIVEN:
             self._answer = None
+
+    def leave_unjudged(self, setback: str) -> None:
+        if self.phase is not Phase.WHEN:
+            raise Broken(setback)
+        self.setback = setback
 
     def take(self) -> Answer:
         if self._answer is None:
@@ -51,5 +57,7 @@ class Outcomes:
             raise Slip("\n".join([*self.dead_keys.values(), advice]))
 
     def _require_judged(self) -> None:
+        if self.setback:
+            raise Unchecked(f"No Then step looked at this: {self.setback}")
         if not self._judged:
             raise Unchecked(f'A request was turned down and no "Then the request is ..." looked at it: {self._answer}')

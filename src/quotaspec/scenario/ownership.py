@@ -27,7 +27,7 @@ class Made:
 
 
 class Ownership:
-    def __init__(self, cluster: Cluster) -> None:
+    def __init__(self, cluster: Cluster, parent: "Ownership | None" = None) -> None:
         self._cluster = cluster
         self.namespace = cluster.new_name()
         self.namespaces = [self.namespace]
@@ -37,7 +37,8 @@ class Ownership:
         self.classes: set[str] = set()  # the words that stand for cluster-wide objects of the scenario's own
         self._used: set[tuple[str, str]] = set()  # each resource and name that the scenario has made, tried or seen
         self._finalizers: dict[Made, set[str]] = {}  # those that the scenario itself set
-        self._disruption = FileLock(cluster.folder / "disruption.lock")
+        self._parent = parent  # whose turn to disrupt this one shares
+        self._disruption: FileLock = parent._disruption if parent else FileLock(cluster.folder / "disruption.lock")
 
     @property
     def labels(self) -> dict[str, str]:
@@ -96,7 +97,8 @@ class Ownership:
         return real
 
     def namespace_of(self, project: str) -> str:
-        namespace = self.namespace if project == "main" else self.own(project)
+        from_file = name_of(self.aliases.get((NAMESPACES, project), {}))
+        namespace = self.namespace if project == "main" else from_file or self.own(project)
         if namespace not in self.namespaces:
             raise Slip(f'the scenario has made no project "{project}"')
         return namespace
@@ -122,7 +124,8 @@ class Ownership:
             else:
                 self._remove()
         finally:
-            self._disruption.release(force=True)
+            if not self._parent:
+                self._disruption.release(force=True)
 
     def _keep(self) -> None:
         for made in (each for each in self.made if not each.kind.namespaced):

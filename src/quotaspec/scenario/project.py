@@ -29,9 +29,8 @@ from quotaspec.scenario.kubelet import PodPhase, pod_status
 from quotaspec.scenario.outcomes import Outcomes
 from quotaspec.scenario.ownership import Ownership
 from quotaspec.scenario.record import Record, StepRecord
-from quotaspec.scenario.writing import Write, Writer
-
-_IN_BACKGROUND = {"propagationPolicy": "Background"}
+from quotaspec.scenario.workbench import Workbench
+from quotaspec.scenario.writing import IN_BACKGROUND, Write, Writer
 
 
 @dataclass(frozen=True)
@@ -45,13 +44,16 @@ class Outlook:
 class Project:
     """As a context manager, it makes the namespace and removes what was made."""
 
-    def __init__(self, cluster: Cluster, timeout: float | None = None, outlook: Outlook | None = None) -> None:
+    def __init__(
+        self, cluster: Cluster, timeout: float | None = None, outlook: Outlook | None = None, parent: Self | None = None
+    ) -> None:
         outlook = outlook or Outlook()
         self.cluster = cluster
         self.timeout = timeout or cluster.timeout
         self.record = Record()
         self.api = cluster.api.recording(self.record.add)
-        self._ownership, self._outcomes = Ownership(cluster), Outcomes()
+        self._ownership: Ownership = Ownership(cluster, parent._ownership if parent else None)
+        self._outcomes = Outcomes()
         self._ownership.classes.update(outlook.classes)
         self.namespace, self.namespaces = self._ownership.namespace, self._ownership.namespaces
         self._enforcement = Enforcement(cluster, self.api, self.namespaces, self.timeout)
@@ -60,6 +62,7 @@ class Project:
         parts = (self._ownership, self._outcomes, self._enforcement, self._settling, marks)
         self._writer = Writer(cluster, self.api, self.api, *parts)
         self._judge = Judge(cluster, self.api, *parts, self.timeout)
+        self.workbench = Workbench(self._writer, self.timeout)
 
     # Its life
 
@@ -77,6 +80,10 @@ class Project:
 
     def close(self, *, keep: bool = False) -> None:
         self._ownership.release(keep=keep)
+
+    def sibling(self) -> Self:
+        """A further project for the same scenario, with a record of its own."""
+        return type(self)(self.cluster, self.timeout, parent=self)
 
     def begin_step(self, phase: Phase) -> None:
         self._outcomes.begin(phase)
@@ -142,6 +149,10 @@ class Project:
         """Add a line to this step in the report."""
         self.record.step.notes.append(text)
 
+    def attach(self, title: str, text: str, media_type: str = "text/plain") -> None:
+        """Add a text or an SVG picture to this step in the report."""
+        self.record.step.attachments.append((title, text, media_type))
+
     def disrupt(self, what: str) -> None:
         """Claim the right to affect the whole cluster. Such scenarios take turns."""
         self._ownership.disrupt(what)
@@ -179,7 +190,7 @@ class Project:
         return self._writer.write(self._write("POST", kind, name, body, subresource))
 
     def delete(self, kind: str, name: str) -> Answer:
-        return self._writer.write(replace(self._write("DELETE", kind, name), query=_IN_BACKGROUND))
+        return self._writer.write(replace(self._write("DELETE", kind, name), query=IN_BACKGROUND))
 
     def delete_labelled(self, kind: str, selector: str) -> None:
         found = self.kind(kind)
@@ -189,9 +200,7 @@ class Project:
         if not names:
             raise Slip(f'no {found.plural} are labelled "{selector}"')
         if "deletecollection" in found.verbs:
-            self._writer.write(
-                Write("DELETE", found, self.current, query={"labelSelector": selector, **_IN_BACKGROUND})
-            )
+            self._writer.write(Write("DELETE", found, self.current, query={"labelSelector": selector, **IN_BACKGROUND}))
         else:
             for name in names:
                 self.delete(kind, name)
@@ -216,6 +225,7 @@ class Project:
     def report_phase(self, pod: str, phase: PodPhase) -> None:
         """Write a pod's status as a kubelet would."""
         self.note(f"No node runs this pod. Its status was set to {phase} as a kubelet would set it.")
+        self._writer.catch_up(self._writer.settling.await_workloads)  # a controller may be about to make the pod
         answer = self.patch(PODS, pod, {"status": pod_status(self.get(PODS, pod), phase)}, "status")
         if not answer.accepted:
             raise Broken(f"the pod's status could not be written: {answer}")
@@ -223,6 +233,13 @@ class Project:
     def outcome(self) -> Answer:
         """The answer to the last When step, which now counts as checked."""
         return self._outcomes.take()
+
+    def leave_unjudged(self, setback: str) -> None:
+        """This step did not get its way. Like a refusal, that breaks set-up, and a Then step must look at it."""
+        self._outcomes.leave_unjudged(setback)
+
+    def mark_judged(self) -> None:
+        self._outcomes.setback = None
 
     # Reading
 

@@ -26,6 +26,7 @@ class StepRecord:
     started: float = field(default_factory=time.time)
     exchanges: list[Exchange] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    attachments: list[tuple[str, str, str]] = field(default_factory=list)  # title, text and media type
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from packaging.version import Version
 
 from quotaspec.kube.api import DRY_RUN, MERGE_PATCH, STRATEGIC_PATCH, Api
 from quotaspec.kube.discovery import Kind
-from quotaspec.model.answer import Answer
+from quotaspec.model.answer import Answer, Cause
 from quotaspec.model.errors import Interference, Mismatch
 from quotaspec.model.fields import Json, dig, name_of
 from quotaspec.model.kinds import NAMESPACES, PODS, Role
@@ -22,6 +22,7 @@ from quotaspec.scenario.events import EventMarks
 from quotaspec.scenario.outcomes import Outcomes
 from quotaspec.scenario.ownership import Made, Ownership
 
+IN_BACKGROUND = {"propagationPolicy": "Background"}
 _STRICT_FIELDS_SINCE = Version("1.25")
 
 
@@ -62,6 +63,7 @@ class Writer:
     settling: Settling
     event_marks: EventMarks
     sent: list[Write] = field(default_factory=list)
+    unjudged: bool = False  # the caller judges the answers, and says when the controllers are waited for
 
     @property
     def sender(self) -> Api:
@@ -88,10 +90,13 @@ class Writer:
             if change is Change.CREATED:
                 self.ownership.add(kind, write.namespace, name)
             self.ownership.note_finalizers(Made(kind, write.namespace, name), write.body or {})
-        self.outcomes.conclude(answer)
+        if not self.unjudged:
+            self.outcomes.conclude(answer)
+        elif answer.cause is Cause.NO_PERMISSION:
+            answer.require()
         if answer.accepted:
             self.after(kind, write.namespace, change, answer, shows_object=not write.subresource)
-            if self.cluster.facts(kind).role is Role.QUOTA:
+            if self.cluster.facts(kind).role is Role.QUOTA and not self.unjudged:
                 self.outcomes.dead_keys |= slips.dead_keys(write.body or {}, self.cluster)
         return answer
 
@@ -102,8 +107,9 @@ class Writer:
         return self.actor.request("POST", kind.path(write.namespace), write.body, DRY_RUN)
 
     def before(self, write: Write) -> None:
-        if write.change in (Change.CREATED, Change.EDITED):
-            self.catch_up(self.settling.before_write)
+        if not self.unjudged:
+            judged_by_usage = write.change in (Change.CREATED, Change.EDITED)
+            self.catch_up(self.settling.before_write if judged_by_usage else self.settling.await_workloads)
         self.enforcement.before(write.kind, write.namespace, write.body or {})
 
     def note_write(self, kind: Kind, name: str, change: Change) -> None:
@@ -121,6 +127,8 @@ class Writer:
         try:
             wait()
         except Mismatch as error:
+            if self.unjudged:
+                raise
             self.outcomes.defer(error)
 
     def _guarded(self, write: Write) -> Write:

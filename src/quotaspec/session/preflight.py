@@ -38,10 +38,7 @@ def check_permissions(cluster: Cluster) -> None:
 
 
 def survey(cluster: Cluster, capabilities: Capabilities) -> Findings:
-    findings = Findings()
-    probes = [probe for probe in cluster.probes if probe.unenforced]
-    with ThreadPoolExecutor(len(probes)) as pool:  # each may wait in vain
-        findings.problems += filter(None, pool.map(lambda probe: _enforcement_problem(cluster, probe), probes))
+    findings = Findings(problems=enforcement_problems(cluster))
     found = [name for name in Capability if _has(capabilities, name, findings)]
     findings.remarks.insert(0, f"capabilities: {', '.join(found) or 'none'}")
     for policy in cluster.own_policies:
@@ -51,6 +48,12 @@ def survey(cluster: Cluster, capabilities: Capabilities) -> Findings:
         if not cluster.handle.throwaway and (refusal := cluster.pod_trial.refusal):
             findings.remarks.append(f"The cluster refuses the pods that sentences build ({_POD_OPTIONS}): {refusal}")
     return findings
+
+
+def enforcement_problems(cluster: Cluster) -> list[str]:
+    probes = [probe for probe in cluster.probes if probe.unenforced]
+    with ThreadPoolExecutor(len(probes)) as pool:  # each may wait in vain
+        return list(filter(None, pool.map(lambda probe: _enforcement_problem(cluster, probe), probes)))
 
 
 def _enforcement_problem(cluster: Cluster, probe: Probe) -> str | None:

@@ -48,6 +48,10 @@ class Run:
         if path := self.options.kubeconfig:
             kubeconfig.read(Path(pool.existing(path, self.options.context).kubeconfig), self.options.context)
 
+    def launch(self) -> None:
+        """Let a throwaway cluster begin to start, before it is needed."""
+        self.pool.start(pool.choose(self.options.cluster or "auto", self.options.kubernetes, self.options.fault)[0])
+
     def connect(self) -> str:
         """Get the main cluster, and say which it is."""
         options, why = self.options, ""

@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: ResourceQuota
+metadata: {name: medium}
+spec:
+  hard: {requests.cpu: "2", requests.memory: 2Gi}

@@ -1,0 +1,3 @@
+migration:
+  resources:
+    requests: {cpu: 100m, memory: 64Mi}

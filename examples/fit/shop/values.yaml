@@ -1,0 +1,4 @@
+replicas: 2
+maxReplicas: 4
+migration:
+  resources: {}
