@@ -2,16 +2,29 @@
 
 import argparse
 import collections
+import contextlib
 import os
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from quotaspec.model.releases import DEFAULT
 from quotaspec.reports.storage import load_summary
 
 ROUNDS_PER_CLUSTER = 5
+
+
+@contextlib.contextmanager
+def busy_cores() -> Iterator[None]:
+    spin = f"import os\nwhile os.getppid() == {os.getpid()}: sum(range(10**6))"
+    spinners = [subprocess.Popen([sys.executable, "-c", spin]) for _ in range(os.cpu_count() or 2)]
+    try:
+        yield
+    finally:
+        for spinner in spinners:
+            spinner.kill()
 
 
 def soak(release: str, wanted: int, seed: int, out: Path) -> int:
@@ -41,14 +54,9 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--out", type=Path, default=Path("reports/out/soak"))
     options = parser.parse_args()
-    spin = f"import os\nwhile os.getppid() == {os.getpid()}: sum(range(10**6))"
-    spinners = [subprocess.Popen([sys.executable, "-c", spin]) for _ in range(os.cpu_count() or 2)]
-    try:
+    with busy_cores():
         plan = {DEFAULT: options.newest, "1.20.3": options.old}
         return int(bool(sum(soak(release, wanted, options.seed, options.out) for release, wanted in plan.items())))
-    finally:
-        for spinner in spinners:
-            spinner.kill()
 
 
 if __name__ == "__main__":

@@ -9,8 +9,8 @@ from quotaspec.clusters import packages
 from quotaspec.features import FOLDER
 from quotaspec.inputs.options import OPTIONS
 from quotaspec.inputs.tags import _FORMS
+from quotaspec.model.capabilities import Capability
 from quotaspec.model.faults import FAULTS
-from quotaspec.session.capabilities import CAPABILITIES
 
 
 def docs(*names):
@@ -42,7 +42,7 @@ def test_the_coverage_page_agrees_with_the_tags():
 def test_every_option_tag_capability_and_fault_is_in_the_manual():
     manual = docs(*(path.name for path in (CHECKOUT / "docs").glob("*.md")))
     names = [f"--{name}" for name in OPTIONS if name != "only"] + [f"@{name}:" for name in _FORMS]
-    assert [name for name in (*names, *CAPABILITIES, *FAULTS) if f"`{name}" not in manual] == []
+    assert [name for name in (*names, *Capability, *FAULTS) if f"`{name}" not in manual] == []
 
 
 def test_the_scenarios_in_the_manual_run(cli, kubeconfig):

@@ -1,3 +1,3 @@
 """The core of quotaspec: clusters, the API client, waiting and matching. It knows nothing of pytest."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
