@@ -1,6 +1,7 @@
 """quotaspec fit, as a team would use it."""
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -170,3 +171,20 @@ def test_in_a_feature_the_table_and_its_picture_go_into_the_report(cli, kubeconf
     assert "pods in q: at most 1" in attached["Usage over the stages"]
     cli.write("typo.feature", feature({"a": scenarios["judged"].replace("app.yaml", "ap.yaml")}))
     assert "typo.feature:5: there is no file or folder ap.yaml" in cli("lint", "typo.feature").output
+
+
+@pytest.mark.skipif("OPENSHIFT_KUBECONFIG" not in os.environ, reason="set OPENSHIFT_KUBECONFIG to run this")
+@pytest.mark.parametrize(
+    ("cpu", "unavailable", "verdict"), [("1", 0, "fits"), ("400m", 0, "stuck"), ("400m", 1, "slowed")]
+)
+def test_a_deployment_config_rolls_out_as_its_deployer_would(cli, cpu, unavailable, verdict):
+    strategy = {
+        "rollingParams": {"maxSurge": 1, "maxUnavailable": unavailable},
+        "resources": {"requests": {"cpu": "0"}},
+    }
+    config = workload("DeploymentConfig", "web", "200m", replicas=2, selector={"app": "web"}, strategy=strategy)
+    save(cli.folder / "app.yaml", [{**config, "apiVersion": "apps.openshift.io/v1"}])
+    save(cli.folder / "quota.yaml", [quota({"requests.cpu": cpu})])
+    done = fit(cli, os.environ["OPENSHIFT_KUBECONFIG"], "app.yaml", "--policy", "quota.yaml", "--json")
+    rollout = json.loads(done.stdout)["stages"]["rollout"]
+    assert (rollout["verdict"], rollout["needs"]["requests.cpu"]) == (verdict, "600m")

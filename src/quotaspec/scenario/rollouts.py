@@ -66,12 +66,19 @@ def _finishes(pod: Json) -> bool:
     return pod["spec"].get("restartPolicy") in ("Never", "OnFailure")
 
 
+def _rolling_margin(spec: Json, field: str) -> float:
+    """In pods, not yet rounded."""
+    margin = str(dig(spec, "strategy", "rollingParams", field) or 0)
+    return int(margin[:-1]) * int(spec["replicas"]) / 100 if margin.endswith("%") else int(margin)
+
+
 class _Deployers:
     """OpenShift leaves a rollout to a pod, which never runs here. This scales the controllers as that pod would."""
 
     def __init__(self, bench: Workbench) -> None:
         self._bench = bench
         self._plans: dict[str, list[dict[str, int]]] = {}  # by deployer: the replicas to set, a step at a time
+        self._may_dip: set[str] = set()  # the deployers that may take old pods away before a new one is ready
 
     def advance(self, deployers: list[Json], shortfalls: list[Shortfall]) -> bool:
         """Says whether anything was done."""
@@ -80,7 +87,7 @@ class _Deployers:
             if name_of(pod) not in self._plans:
                 self._plans[name_of(pod)] = self._plan(pod)
             plan = self._plans[name_of(pod)]
-            if dig(pod, "metadata", "labels", DEPLOYER_FOR) in short:
+            if dig(pod, "metadata", "labels", DEPLOYER_FOR) in short and not (plan and name_of(pod) in self._may_dip):
                 continue
             moved = True
             if not plan:
@@ -100,7 +107,8 @@ class _Deployers:
             cluster.kinds[CONTROLLERS].path(self._bench.namespace), {"labelSelector": f"{DEPLOYED_BY}={name}"}
         )
         old = {name_of(each): 0 for each in controllers if name_of(each) != new and each["spec"]["replicas"]}
-        surge = str(dig(spec, "strategy", "rollingParams", "maxSurge") or 0)
-        extra = math.ceil(int(surge[:-1]) * spec["replicas"] / 100) if surge.endswith("%") else int(surge)
+        extra = math.ceil(_rolling_margin(spec, "maxSurge"))
+        if _rolling_margin(spec, "maxUnavailable") >= 1:
+            self._may_dip.add(name_of(pod))
         steps = [{new: min(extra, spec["replicas"])} if old and extra else {}, old, {new: spec["replicas"]}]
         return [step for step in steps if step]
