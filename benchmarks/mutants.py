@@ -27,6 +27,7 @@ from quotaspec.model.results import Phase, Result, Verdict
 from quotaspec.reports.storage import load_summary
 
 _NO_WRITE = re.compile(r"I work in project|the next .* is called|I dry-run")
+_FILE = re.compile(r'the (?:objects|policy|application|values) in "([^"]+)"')
 _UNSETTLED = re.compile(r"controllers had not finished|did not recount|that are gone: ")
 
 
@@ -41,8 +42,8 @@ class Scenario:
         steps = []
         for step in case.scenario.steps:
             text, yaml = step.name, step.docstring
-            if file := re.search(r'the objects in "(.+)"', text):
-                text, yaml = text.replace(file[1], str(case.path.parent / file[1])), None
+            for file in _FILE.findall(text):
+                text, yaml = text.replace(f'"{file}"', f'"{case.path.parent / file}"'), None
             table = tuple(map(tuple, step.datatable.raw())) if step.datatable else ()
             if not text.startswith("with the bug it fails with"):
                 steps.append(Step(step.type, text, table, yaml))

@@ -36,13 +36,19 @@ _FIGURE = re.compile(r"(?<![\w.-])[0-9]+(?=(?:\.[0-9]+)?(?:[mkMGTPE]i?)?(?![\w-]
 _WORD = re.compile(r"(?<!\$\{)\b\w+")
 _TEXT = re.compile(r'(?:with|words|warning|containing|prints|gives) "(.*)"$')
 _REASON = re.compile(r'Warning event "(\w+)"')
-_AMOUNTS = re.compile(r'(?:" has used|" has(?= requests| limits)|admitted is) (.*)')
+_AMOUNTS = re.compile(r'(?:" has used|" has(?= requests| limits)|admitted is|^it needs) (.*)')
 _OBJECT = re.compile(r'([\w. -]+) "([^"]+)" (has:|does not exist|has used|shows:|keeps showing|has (?=req|lim|no res))')
 _COUNT = re.compile(r"the project holds ([0-9]+) (.+)")
 _OPPOSITES = (
     (r"the request is accepted.*", "the request is refused"),
     (r"the request (is refused|fails|is denied).*", "the request is accepted"),
     (r"the request (fails|is denied).*", "the request is refused"),
+    (r"it (fits.*|is slowed)", 'it is stuck with "quota"'),
+    (r"it fits", "it is slowed"),
+    (r"it is slowed", "it fits"),
+    (r"it is stuck .*", "it fits, or is only slowed"),
+    (r"(the rollout of .*) finishes", r'\1 is stuck with "quota"'),
+    (r"(the rollout of .*) is stuck with .*", r"\1 finishes"),
     (r"the command prints (.*)", r"the command fails with \1"),
     (r"the command fails with (.*)", r"the command prints \1"),
     (r'(quota "[^"]+") limits "([^"]+)" but does not count it', r"\1 has used \2=0"),
