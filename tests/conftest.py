@@ -10,8 +10,9 @@ from quotaspec.kube.api import Api
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
-# A shell's background job ignores SIGINT, and so would the runs that tests interrupt.
-signal.signal(signal.SIGINT, signal.default_int_handler)
+# A background job ignores SIGINT and one under nohup SIGHUP, and so would the runs that tests interrupt.
+for ending in (signal.SIGINT, signal.SIGHUP):
+    signal.signal(ending, signal.default_int_handler)
 
 
 def _real_cluster():

@@ -144,7 +144,7 @@ def test_on_a_users_cluster_its_injectors_have_their_say_and_nothing_real_is_mad
             [True, True],
         )
     stages = answer["stages"].values()
-    assert [(stage["verdict"], stage["needs"]["limits.cpu"]) for stage in stages] == [("fits", "4"), ("slowed", "5")]
+    assert [(stage["verdict"], stage["needs"]["limits.cpu"]) for stage in stages] == [("fits", "4"), ("stuck", "5")]
     assert [each["object"] for each in answer["not_played"]] == ["Ingress/web", "DaemonSet/agent"]
 
 

@@ -200,3 +200,10 @@ def test_what_cannot_be_played_is_named_and_is_no_refusal(play):
 def test_bad_input_is_never_stuck(play, bad, words):
     with pytest.raises(BadInput, match=rf"app\.yaml:3: .*{words}"):
         play([item("Secret", "s"), bad], [quota({"requests.cpu": "1"}), limits(defaultRequest={"cpu": "1m"})])
+
+
+@pytest.mark.parametrize(("pods", "verdict"), [("7", "stuck"), ("8", "slowed")])
+def test_a_rollout_that_needs_another_to_lend_it_room_is_stuck_whoever_wins_the_race(play, pods, verdict):
+    app = [workload("Deployment", name, replicas=1) for name in ("web", "api")]
+    app.append(workload("Deployment", "lender", replicas=5, strategy={"rollingUpdate": {"maxUnavailable": 5}}))
+    assert [verdicts(play(app, [quota({"pods": pods})])) for _ in range(3)] == [["fits", verdict]] * 3

@@ -76,14 +76,15 @@ class Play:
         """Apply a changed application, or give each workload of the same one a new revision."""
         self._begin()
         self._run_hooks(application, "pre-upgrade")
+        before = self._rolling()
         if changed:
             self._apply(application)
         else:
-            for entry in [each for each in self._installer.entries.values() if each.body["kind"] in _ROLLING]:
-                revision = {"annotations": {"quotaspec.io/revision": secrets.token_hex(4)}}
-                self._note_if_it_never_rolls(entry)
-                self._installer.patch(entry, {"spec": {"template": {"metadata": revision}}})
-        self._play_out(growing=False)
+            self._revise(list(before.values()))
+        shortfalls, _ = self._play_out(growing=False)
+        if self._played.waited and not shortfalls and (lucky := self._lucky(before, changed=changed)):
+            self._revise(lucky)
+            self._play_out(growing=False)
         self._run_hooks(application, "post-upgrade")
         return self._end()
 
@@ -95,6 +96,27 @@ class Play:
             else:
                 self._not_played.setdefault(title, "an autoscaler names it, but it is not in the application")
         return self._end()
+
+    def _rolling(self) -> dict[str, Entry]:
+        return {title: each for title, each in self._installer.entries.items() if each.body["kind"] in _ROLLING}
+
+    def _revise(self, workloads: list[Entry]) -> None:
+        for entry in workloads:
+            revision = {"annotations": {"quotaspec.io/revision": secrets.token_hex(4)}}
+            self._note_if_it_never_rolls(entry)
+            self._installer.patch(entry, {"spec": {"template": {"metadata": revision}}})
+
+    def _lucky(self, before: dict[str, Entry], *, changed: bool) -> list[Entry]:
+        """Those that rolled only in room which another's rollout lent them. Had they come last, there would be none."""
+        lucky = []
+        for title, entry in self._rolling().items():
+            old = dig(before[title].body, "spec", "template") if title in before else None
+            new = dig(entry.body, "spec", "template")
+            rolled_alike = old and new and size_of(old) == size_of(new) and not (changed and old == new)
+            if rolled_alike and rollouts.never_dips(entry.body):
+                trial = self._bench.cluster.dry_run_pod(self._bench.namespace, new["spec"], new.get("metadata"))
+                lucky += [entry] if trial.cause is Cause.QUOTA else []
+        return lucky
 
     def _begin(self) -> None:
         self._played, self._measured = Played(), []

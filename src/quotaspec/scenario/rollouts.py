@@ -66,10 +66,19 @@ def _finishes(pod: Json) -> bool:
     return pod["spec"].get("restartPolicy") in ("Never", "OnFailure")
 
 
+def never_dips(workload: Json) -> bool:
+    """Whether its rollout takes no old pod away before a new one is ready."""
+    spec = workload.get("spec") or {}
+    if workload["kind"] in ("StatefulSet", "DaemonSet"):
+        return str(dig(spec, "updateStrategy", "rollingUpdate", "maxUnavailable")) in ("0", "0%")
+    return dig(spec, "strategy", "type") != "Recreate" and _rolling_margin(spec, "maxUnavailable") < 1
+
+
 def _rolling_margin(spec: Json, field: str) -> float:
     """In pods, not yet rounded."""
-    margin = str(dig(spec, "strategy", "rollingParams", field) or 0)
-    return int(margin[:-1]) * int(spec["replicas"]) / 100 if margin.endswith("%") else int(margin)
+    pace = dig(spec, "strategy", "rollingParams") or dig(spec, "strategy", "rollingUpdate") or {}
+    margin = str(pace.get(field, "25%"))
+    return int(margin[:-1]) * int(spec.get("replicas", 1)) / 100 if margin.endswith("%") else int(margin)
 
 
 class _Deployers:
@@ -107,8 +116,9 @@ class _Deployers:
             cluster.kinds[CONTROLLERS].path(self._bench.namespace), {"labelSelector": f"{DEPLOYED_BY}={name}"}
         )
         old = {name_of(each): 0 for each in controllers if name_of(each) != new and each["spec"]["replicas"]}
-        extra = math.ceil(_rolling_margin(spec, "maxSurge"))
-        if _rolling_margin(spec, "maxUnavailable") >= 1:
+        rolling = dig(spec, "strategy", "type") == "Rolling"
+        extra = math.ceil(_rolling_margin(spec, "maxSurge")) if rolling else 0
+        if rolling and not never_dips({"kind": "DeploymentConfig", "spec": spec}):
             self._may_dip.add(name_of(pod))
         steps = [{new: min(extra, spec["replicas"])} if old and extra else {}, old, {new: spec["replicas"]}]
         return [step for step in steps if step]
