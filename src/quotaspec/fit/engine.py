@@ -11,7 +11,7 @@ from quotaspec.fit import meter
 from quotaspec.fit.application import Application, as_namespaced
 from quotaspec.fit.installer import Installer, Nodes
 from quotaspec.fit.play import Play, Played
-from quotaspec.fit.results import Allowance, Findings, Stage, StageName
+from quotaspec.fit.results import Allowance, Findings, Fit, Stage, StageName
 from quotaspec.fit.sources import Entry
 from quotaspec.model.errors import BadInput, Slip
 from quotaspec.model.fields import Json, name_of
@@ -102,6 +102,9 @@ class Fitting:
             [each.object for each in measured.refusals],
             measured.unstated,
         )
+        # While pods are being deleted, a quota may admit more than it allows (kubernetes/kubernetes#123434).
+        if stage.verdict is Fit.FITS and any(each.is_short and each.key in stage.needs for each in stage.allowances):
+            stage.verdict = Fit.SLOWED
         self.findings.stages.append(stage)
         return stage
 

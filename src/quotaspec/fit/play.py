@@ -82,7 +82,7 @@ class Play:
         else:
             self._revise(list(before.values()))
         shortfalls, _ = self._play_out(growing=False)
-        if self._played.waited and not shortfalls and (lucky := self._lucky(before, changed=changed)):
+        if not (self._unbounded or shortfalls) and (lucky := self._lucky(before, changed=changed)):
             self._revise(lucky)
             self._play_out(growing=False)
         self._run_hooks(application, "post-upgrade")
