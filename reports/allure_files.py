@@ -1,6 +1,7 @@
 """Our files among the Allure results. Each function takes the folder that holds those."""
 
 import hashlib
+import html
 import json
 import re
 import shutil
@@ -9,7 +10,7 @@ import uuid
 from pathlib import Path
 
 from quotaspec.model.fields import Json
-from quotaspec.model.results import Verdict
+from quotaspec.model.results import Result, Verdict
 from quotaspec.model.text import printable
 
 RESULTS = "allure-results"
@@ -70,6 +71,29 @@ def problem_results(folder: Path, problems: list[str]) -> dict[Path, bytes]:
         }
         files[folder / f"{_PROBLEM}{number}-result.json"] = json.dumps(stored).encode()
     return files
+
+
+def bare(result: Result) -> Json:
+    """For a finding, or a verdict whose Allure result was lost. Left out, it could leave the report green."""
+    labels = {"epic": Path(result.file).parent.name or "features", "feature": result.file}
+    labels |= {"verdict": result.verdict.value, "cluster": result.environment, "file": result.place}
+    absent = "The steps and attachments of this scenario were not stored."
+    return {
+        **{"name": printable(result.scenario), "fullName": result.full_name},
+        **{"labels": labelled(labels), "parameters": labelled({"cluster": result.environment})},
+        "status": status(result.verdict, accepted=bool(result.accepted)),
+        "statusDetails": {"message": "\n\n".join(filter(None, [result.accepted, result.step, result.message]))},
+        "descriptionHtml": f"<p>{html.escape(f'Rerun: {result.rerun}' if result.is_of_audit else absent)}</p>",
+    }
+
+
+def write_results(folder: Path, results: list[Result]) -> None:
+    """For results that no test has written."""
+    now = int(time.time() * 1000)
+    for result in results:
+        ids = {"uuid": str(uuid.uuid4()), "historyId": identity(result.full_name, result.environment)}
+        stored = {**bare(result), **ids, "testCaseId": identity(result.full_name), "start": now, "stop": now}
+        (folder / f"{PREFIX}{ids['uuid']}-result.json").write_text(json.dumps(stored))
 
 
 def make_room(folder: Path) -> None:

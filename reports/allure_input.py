@@ -29,7 +29,7 @@ def stage(results: Path, scratch: Path, run: Summary, history: History) -> None:
     cases = _with_case_ids(run)
     for number, (case_id, result) in enumerate(cases):
         found = stored[result.full_name, result.environment, result.verdict.value]
-        shown = found.pop() if found else _bare(result)
+        shown = found.pop() if found else allure_files.bare(result)
         shown |= {"uuid": str(uuid.uuid4()), "testCaseId": case_id}
         for parameter in shown["parameters"][:-1]:  # the last is the cluster
             parameter["excluded"] = True
@@ -52,19 +52,6 @@ def _with_case_ids(run: Summary) -> list[tuple[str, Result]]:
         rounds[key := (result.full_name, result.environment)] += 1
         cases.append((_md5(f"{result.full_name} {rounds[key]}"), result))
     return cases
-
-
-def _bare(result: Result) -> Json:
-    """For a verdict whose Allure result was lost, or was not kept. Left out, it could leave the report green."""
-    labels = {"epic": Path(result.file).parent.name or "features", "feature": result.file}
-    labels |= {"verdict": result.verdict.value, "cluster": result.environment, "file": f"{result.file}:{result.line}"}
-    return {
-        **{"name": result.scenario, "fullName": result.full_name},
-        **{"labels": labelled(labels), "parameters": labelled({"cluster": result.environment})},
-        "status": status(result.verdict, accepted=bool(result.accepted)),
-        "statusDetails": {"message": "\n\n".join(filter(None, [result.accepted, result.step, result.message]))},
-        "description": "The steps and attachments of this scenario were not stored.",
-    }
 
 
 def _history_point(number: int, night: Night, cases: list[tuple[str, Result]]) -> Json:

@@ -27,6 +27,8 @@ export default {
   categories: {
     rules: [
       category("Problem of the run", "problem"),
+      category("Finding, new", "failed", { epic: /^audit/, change: /^newly failing$/ }),
+      category("Finding", "failed", { epic: /^audit/ }),
       category("Regression, newly failing", "failed", { change: /^newly failing$/ }),
       category("Regression", "failed"),
       category("Broken environment", "broken"),

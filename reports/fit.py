@@ -7,7 +7,7 @@ import yaml
 
 from quotaspec.fit.results import Allowance, Findings, Fit, Refusal, Stage
 from quotaspec.model.quantity import quantity, times
-from quotaspec.model.text import columns, printable
+from quotaspec.model.text import columns, printable, some
 
 _MEANINGS = {
     Fit.FITS: "fits",
@@ -48,10 +48,10 @@ def verdict(stage: Stage) -> str:
     if at_fault[_MOST_REFUSALS:]:
         lines.append(f"  ... and {len(at_fault) - _MOST_REFUSALS} more, which --json lists")
     if losers := [each for each in stage.refusals if not each.at_fault]:
-        lines.append(f"  No room was left for {_some([each.object for each in losers], _MOST_NOT_PLAYED)}:")
+        lines.append(f"  No room was left for {some([each.object for each in losers], _MOST_NOT_PLAYED)}:")
         lines.append(f"    {losers[0].message}")
     if stage.uncounted:
-        lines.append(f"  The needs leave out what is refused under any quota: {_some(stage.uncounted, _MOST_REFUSALS)}")
+        lines.append(f"  The needs leave out what is refused under any quota: {some(stage.uncounted, _MOST_REFUSALS)}")
     return "\n".join(lines)
 
 
@@ -59,7 +59,7 @@ def not_played(findings: Findings) -> str:
     by_reason: dict[str, list[str]] = {}
     for name, reason in findings.not_played.items():
         by_reason.setdefault(reason, []).append(name)
-    lines = [f"  {_some(names, _MOST_NOT_PLAYED)}: {reason}" for reason, names in by_reason.items()]
+    lines = [f"  {some(names, _MOST_NOT_PLAYED)}: {reason}" for reason, names in by_reason.items()]
     return "\n".join(["Not played:", *lines]) if lines else ""
 
 
@@ -108,10 +108,6 @@ def _bars(group: list[Allowance], stages: list[Stage], top: int) -> list[str]:
         parts.append(f'<text x="{left + width + 12}" y="{y + 12}">{html.escape(each.needs or "")}</text>')
     limit = left + float(hard * scale)
     return [*parts, f'<path d="M{limit:.1f} {top + 18}v{20 * len(stages) + 4}" stroke="#1c2330" stroke-width="2"/>']
-
-
-def _some(names: list[str], most: int) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
 def _shortfall(each: Allowance) -> str:

@@ -86,11 +86,26 @@ class History:
         ]
 
     def newly_failing(self, run: Summary) -> list[Result]:
-        return [
-            result
-            for result, past in self.last(run)
-            if result.wrong and past and (past.verdict not in RED or past.accepted)
-        ]
+        """A finding has no past until it is first made. It is new if the cluster has been audited before."""
+        audited = {
+            (cluster.name, key.partition("/")[0])
+            for night in self.before(run)
+            for cluster in night.clusters
+            for key in cluster.scenarios
+        }
+
+        def was_well(result: Result, past: Past | None) -> bool:
+            if past:
+                return past.verdict not in RED or past.accepted
+            return result.is_of_audit and (result.name, result.file.partition("/")[0]) in audited
+
+        return [result for result, past in self.last(run) if result.wrong and was_well(result, past)]
+
+    def standing(self, name: str) -> list[str]:
+        """The full names of what was red on that cluster when it was last looked at."""
+        clusters = [cluster for night in self._nights for cluster in night.clusters if cluster.name == name]
+        last = {key: past for cluster in clusters for key, past in cluster.scenarios.items()}
+        return [key for key, past in last.items() if past.verdict in RED]
 
     def with_night(self, run: Summary) -> dict[Path, bytes]:
         """The file to write, with the run as a night. If it shares a run with a night that is there, it joins that."""

@@ -53,6 +53,10 @@ class Output:
         with contextlib.suppress(OSError), (self.folder / JOURNAL).open("a") as journal:
             journal.write(f"\n{json.dumps(result.to_json())}")  # the line before may have been cut short
 
+    def add_findings(self, results: list[Result]) -> None:
+        with self._storing():
+            allure_files.write_results(self.results, results)
+
     def put(self, name: str, text: str) -> None:
         self._replace({name: text}, {})
 
@@ -81,10 +85,11 @@ class Output:
             for path in {self.folder / JOURNAL, *allure_files.problem_files(self.results)}.difference(problems):
                 path.unlink(missing_ok=True)
 
-    def finish(self, run: Summary, *, with_html: bool) -> list[str]:
+    def finish(self, run: Summary, *, with_html: bool, with_news: bool = True) -> list[str]:
         """Render the report if it is wanted, let go of the folder, and say where things are."""
         shown = self.folder.relative_to(Path.cwd()) if self.folder.is_relative_to(Path.cwd()) else self.folder
-        lines = [f"Newly failing: {each.full_name} ({each.environment})" for each in self.history.newly_failing(run)]
+        news = self.history.newly_failing(run) if with_news else []
+        lines = [f"Newly failing: {each.full_name} ({each.environment})" for each in news]
         lines = [*dict.fromkeys(lines), *self._remarks]
         try:
             if with_html:

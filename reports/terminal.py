@@ -8,7 +8,7 @@ from quotaspec.model.text import printable
 
 
 def explanation(result: Result) -> str:
-    place = f"{result.file}:{result.step_line}  {result.step}".rstrip()
+    place = result.file if result.is_of_audit else f"{result.file}:{result.step_line}  {result.step}".rstrip()
     return printable(f"{place}\n\n{textwrap.indent(result.message, '  ')}\n\n  Rerun: {result.rerun}")
 
 

@@ -63,7 +63,7 @@ def test_with_no_network_latest_is_the_newest_that_is_installed(monkeypatch, tmp
     for release in ("1.20.3", "1.33.4"):
         packages.once(f"kubernetes-{release}", lambda folder: None)
     assert choice.resolve("local", "latest") == "1.33.4"
-    assert "Taking 1.33.4, the newest that is installed: no network" in capsys.readouterr().err
+    assert "Choosing among the releases that are installed: no network" in capsys.readouterr().err
 
 
 def test_a_platform_with_no_servers_is_told_so_with_why_k3s_was_not_taken(monkeypatch, tmp_path):

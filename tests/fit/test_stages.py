@@ -207,3 +207,9 @@ def test_a_rollout_that_needs_another_to_lend_it_room_is_stuck_whoever_wins_the_
     app = [workload("Deployment", name, replicas=1) for name in ("web", "api")]
     app.append(workload("Deployment", "lender", replicas=5, strategy={"rollingUpdate": {"maxUnavailable": 5}}))
     assert [verdicts(play(app, [quota({"pods": pods})])) for _ in range(3)] == [["fits", verdict]] * 3
+
+
+def test_a_pod_whose_claim_is_refused_never_turns_ready(play):
+    scratch = {"volumes": [{"name": "scratch", "ephemeral": {"volumeClaimTemplate": {"spec": CLAIM}}}]}
+    findings = play([workload("Deployment", "web", pod=scratch)], [quota({"persistentvolumeclaims": "1"})])
+    assert (verdicts(findings), needs(findings, "persistentvolumeclaims")) == (["fits", "stuck"], ["1", "2"])

@@ -28,6 +28,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         certificate = self.connection.getpeercert() if proxy.authority else None
         proxy.callers.append(certificate and certificate["subjectAltName"][0][1])
+        proxy.accepted.append((self.path, self.headers["Accept"]))
         fault = proxy.spoil(self.command, self.path, body.decode())
         if isinstance(fault, tuple):
             return self.answer(fault[0], json.dumps(fault[1]).encode(), [("Retry-After", "0")])
@@ -99,7 +100,7 @@ def spoiling_proxy(real_kubeconfig, new_kubeconfig, spoil, *, client_certificate
     cluster = config["clusters"][0]["cluster"]
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as proxy:
         proxy.block_on_close = False
-        proxy.spoil, proxy.forwarded, proxy.callers = spoil, [], []
+        proxy.spoil, proxy.forwarded, proxy.callers, proxy.accepted = spoil, [], [], []
         proxy.authority = trustme.CA() if client_certificate is True else client_certificate
         proxy.upstream = urlsplit(cluster["server"]).netloc
         proxy.tls = ssl.create_default_context(cafile=cluster["certificate-authority"])

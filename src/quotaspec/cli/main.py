@@ -47,6 +47,24 @@ def _fit_arguments(fit: argparse.ArgumentParser) -> None:
     fit.add_argument("--json", action="store_true", help="print JSON instead")
 
 
+def _audit_arguments(audit: argparse.ArgumentParser) -> None:
+    def option(name: str, purpose: str, **more: Any) -> None:
+        audit.add_argument(f"--{name}", **{**OPTIONS.get(name, {}), **more, "help": purpose})
+
+    option("kubeconfig", "the cluster to read")
+    option("namespace", "may be repeated (default: all that you may list)", metavar="NAME", action="append", default=[])
+    option(
+        "policy", "list what it would break; may be repeated", metavar="FILE", action="append", default=[], type=Path
+    )
+    option("json", "print JSON instead", action="store_true")
+    option("out", "where results go (default: reports/audit)")
+    option("fail-on", "exit 1 if something was not checked", choices=("skipped",))
+    option("pause", "between two looks at what seems wrong (default: 5)", **OPTIONS["timeout"] | {"default": 5})
+    option("cluster", "the kind of throwaway cluster that recounts (default: local)", choices=("local", "k3s"))
+    option("kubernetes", "its release (default: the nearest to the cluster's)")
+    option("timeout", "how long its controllers may take (default: 120)")
+
+
 def parser() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(
         "quotaspec",
@@ -75,6 +93,8 @@ def parser() -> argparse.ArgumentParser:
         releases = "such as 1.32,1.33,latest (default: all, one of each minor release)"
         sub.add_argument("--kubernetes", metavar="RELEASES", type=checked(_release_list), default="all", help=releases)
     _fit_arguments(command("fit", "fit", "find out whether an application fits a quota", *_ONE_CLUSTER))
+    purpose = "find what is wrong in live namespaces, or what a policy would break"
+    _audit_arguments(command("audit", "audit", purpose, "context", "cluster-name", "no-html"))
     command("lint", "run", "check feature files, with no cluster", paths="*")
     steps = command("steps", "steps", "list the sentences, with an example of each")
     steps.add_argument("word", nargs="?", default="", metavar="WORD", help="only those that mention this")

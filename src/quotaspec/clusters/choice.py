@@ -2,10 +2,12 @@
 
 import sys
 
+from packaging.version import Version
+
 from quotaspec.clusters import k3s_images, packages
 from quotaspec.clusters.spec import Spec
 from quotaspec.model.errors import NoCluster
-from quotaspec.model.releases import DEFAULT, LATEST
+from quotaspec.model.releases import DEFAULT, LATEST, OLDEST, minor
 from quotaspec.model.results import Provider
 
 AUTO = "auto"
@@ -43,7 +45,21 @@ def resolve(kind: str | None, release: str | None) -> str:
     """The release in figures. Each kind of cluster has its own latest."""
     if release != LATEST:
         return release or DEFAULT
-    return str(k3s_images.NEWEST if kind == Provider.K3S else packages.newest_release())
+    return str(k3s_images.NEWEST if kind == Provider.K3S else max(packages.usable_releases()))
+
+
+def nearest(kind: str, release: Version) -> str:
+    """The release most like a user's. Of two that are as near, the newer."""
+    if kind == Provider.K3S:
+        return minor(min(max(release, OLDEST), k3s_images.NEWEST))
+    if release in packages.installed_releases():
+        return str(release)
+
+    def distance(other: Version) -> tuple[int, bool, int]:
+        patches = abs(other.micro - release.micro) if other.minor == release.minor else -other.micro
+        return abs(other.minor - release.minor), other.minor < release.minor, patches
+
+    return str(min(packages.usable_releases(), key=distance))
 
 
 def _local(release: str | None, fault: str | None) -> Spec:

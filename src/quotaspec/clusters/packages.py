@@ -88,17 +88,19 @@ def available_releases() -> list[Version]:
     return list(_servers())
 
 
-def newest_release() -> Version:
-    """The channel's. With no network, the newest that is installed."""
+def installed_releases() -> list[Version]:
+    return [Version(done.parent.name.removeprefix("kubernetes-")) for done in cache().glob("kubernetes-1.*/.complete")]
+
+
+def usable_releases() -> list[Version]:
+    """The channel's. With no network, those that are installed."""
     try:
-        return max(_servers())
+        return available_releases()
     except NoCluster as error:
-        names = (done.parent.name.removeprefix("kubernetes-") for done in cache().glob("kubernetes-1.*/.complete"))
-        newest = max(map(Version, names), default=None)
-        if newest is None:
+        if not (installed := installed_releases()):
             raise
-        print(f"Taking {newest}, the newest that is installed: {error}", file=sys.stderr)
-        return newest
+        print(f"Choosing among the releases that are installed: {error}", file=sys.stderr)
+        return installed
 
 
 def _servers() -> dict[Version, Any]:

@@ -9,7 +9,7 @@ from quotaspec.fit.sources import Entry
 from quotaspec.kube.discovery import Kind
 from quotaspec.model.answer import Answer, Cause, containers_at_fault
 from quotaspec.model.errors import BadInput, Broken, Missing
-from quotaspec.model.fields import Json, dig, name_of
+from quotaspec.model.fields import Json, name_of
 from quotaspec.model.kinds import (
     ACCOUNTS,
     DAEMON_SETS,
@@ -18,6 +18,7 @@ from quotaspec.model.kinds import (
     STORAGE_CLASSES,
     SYSTEM_CLASSES,
     Role,
+    is_default_class,
 )
 from quotaspec.model.pods import manifest, pods_in
 from quotaspec.scenario.workbench import Workbench
@@ -150,7 +151,7 @@ class Installer:
     def _default_class(self, entries: list[Entry]) -> str:
         listed = self._cluster.api.request("GET", self._cluster.kinds[STORAGE_CLASSES].path()).body.get("items") or []
         for item in [*(each.body for each in entries if each.body["kind"] == "StorageClass"), *listed]:
-            if dig(item, "metadata", "annotations", "storageclass.kubernetes.io/is-default-class") == "true":
+            if is_default_class(item):
                 return name_of(item)
         return "default"
 

@@ -13,12 +13,11 @@ from quotaspec.model.fields import Json, dig, name_of
 from quotaspec.model.kinds import LIMIT_RANGES, PODS, QUOTAS
 from quotaspec.model.pods import IMAGE, container, containers_of, pod_spec
 from quotaspec.model.quantity import quantity, times
-from quotaspec.model.quotas import quota_limits, quota_scopes, quota_spec, quota_usage
+from quotaspec.model.quotas import COMPUTE, quota_limits, quota_scopes, quota_spec, quota_usage
 from quotaspec.policy.cluster import Cluster
 from quotaspec.policy.counting import counted_kind, counted_resource, status_complaint
 from quotaspec.policy.probes import QUOTA
 
-COMPUTE = ("requests.cpu", "requests.memory", "limits.cpu", "limits.memory")
 KEYS = (
     *("pods", *COMPUTE, "requests.ephemeral-storage", "limits.ephemeral-storage"),
     *("persistentvolumeclaims", "requests.storage", "services", "services.nodeports", "services.loadbalancers"),

@@ -44,9 +44,15 @@ class Played:
 
 class Play:
     def __init__(
-        self, bench: Workbench, nodes: Nodes, not_played: dict[str, str], quotas: list[Json], *, unbounded: bool
+        self,
+        bench: Workbench,
+        nodes: Nodes,
+        not_played: dict[str, str],
+        quotas: list[Json] | None,
+        *,
+        unbounded: bool,
     ) -> None:
-        """The quotas are the policy's. In an unbounded play they are not in force, and only say what to count."""
+        """The quotas say what to count; with None, nothing is. In an unbounded play they are not in force."""
         self._bench, self._not_played, self._quotas, self._unbounded = bench, not_played, quotas, unbounded
         self._installer = Installer(bench, nodes, not_played)
         self._meter = Meter(bench.cluster, bench.namespace, bench.seconds)
@@ -220,7 +226,7 @@ class Play:
 
     def _measure(self, pods: list[Json]) -> None:
         readings = self._played.readings
-        if readings is None:
+        if readings is None or self._quotas is None:
             return
         active = [pod for pod in pods if is_active(pod)]
         uids = {pod["metadata"]["uid"] for pod in active}

@@ -33,6 +33,7 @@ class Api:
         self._pools: dict[int, tuple[SignIn, urllib3.PoolManager]] = {}
         self._host = self.context.server
         self._record: Callable[[Answer], None] = lambda answer: None
+        self._accept = "application/json, */*"
 
     @property
     def server(self) -> str:
@@ -52,6 +53,12 @@ class Api:
     def acting_as(self, user: str) -> Self:
         view = copy.copy(self)
         view._acting_as = [("Impersonate-User", user)]
+        return view
+
+    def metadata_only(self) -> Self:
+        """Its lists hold no more of an object. A server that cannot do that refuses, and sends nothing."""
+        view = copy.copy(self)
+        view._accept = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
         return view
 
     def reconnected(self) -> Self:
@@ -170,7 +177,7 @@ class Api:
         self, sign_in: SignIn, method: str, path: str, body: Any, content_type: str, seconds: float, preload: bool
     ) -> urllib3.BaseHTTPResponse:
         headers = urllib3.HTTPHeaderDict(self._acting_as)
-        headers.update({"Accept": "application/json, */*", "Content-Type": content_type, "User-Agent": "quotaspec"})
+        headers.update({"Accept": self._accept, "Content-Type": content_type, "User-Agent": "quotaspec"})
         if sign_in.authorization:
             headers["Authorization"] = sign_in.authorization
         response: urllib3.BaseHTTPResponse = self._pool(sign_in).urlopen(

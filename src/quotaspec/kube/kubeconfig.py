@@ -20,6 +20,7 @@ class Context:
     name: str
     cluster: Json
     user: Json
+    namespace: str = "default"
 
     def __repr__(self) -> str:
         return f'context "{self.name}" of {self.path}'  # never the user's entry, which holds credentials
@@ -69,7 +70,8 @@ def read(path: Path, name: str | None) -> Context:
     cluster = _by_name(config, "cluster").get(str(contexts[name].get("cluster")), {})
     if not cluster.get("server"):
         raise BadInput(f'{path}: context "{name}" names no cluster that has a server')
-    return Context(path, name, cluster, _by_name(config, "user").get(str(contexts[name].get("user")), {}))
+    user = _by_name(config, "user").get(str(contexts[name].get("user")), {})
+    return Context(path, name, cluster, user, str(contexts[name].get("namespace", "default")))
 
 
 def _by_name(config: Any, entry: str) -> dict[str, Json]:

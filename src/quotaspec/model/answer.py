@@ -149,6 +149,12 @@ def amounts_requested(text: str, side: str = "requested") -> dict[str, str]:
     return dict(pair.split("=") for pair in listed[1].split(",")) if listed else {}
 
 
+def with_amounts(text: str, side: str, amounts: dict[str, str]) -> str:
+    """A quota's refusal, with other figures for what is used or limited."""
+    listed = ",".join(f"{key}={amount}" for key, amount in amounts.items())
+    return re.sub(rf"\b{side}: (\S+=[^\s,]+)", lambda _: f"{side}: {listed}", text)
+
+
 def could_never_fit(text: str) -> bool:
     """Whether a quota would give this refusal even if nothing else were in it."""
     requested, limited = amounts_requested(text), amounts_requested(text, "limited")

@@ -3,6 +3,8 @@
 import enum
 from dataclasses import dataclass
 
+from quotaspec.model.fields import Json, dig
+
 PODS = "pods"
 QUOTAS = "resourcequotas"
 LIMIT_RANGES = "limitranges"
@@ -18,6 +20,8 @@ REPLICA_SETS = "replicasets.apps"
 DEPLOYMENTS = "deployments.apps"
 STATEFUL_SETS = "statefulsets.apps"
 DAEMON_SETS = "daemonsets.apps"
+REVISIONS = "controllerrevisions.apps"
+AUTOSCALERS = "horizontalpodautoscalers.autoscaling"
 JOBS = "jobs.batch"
 CRON_JOBS = "cronjobs.batch"
 RESOURCE_CLAIMS = "resourceclaims.resource.k8s.io"
@@ -28,6 +32,10 @@ DEFINITIONS = "customresourcedefinitions.apiextensions.k8s.io"
 GADGETS = "gadgets.quotaspec.example.com"
 ADMISSION_GROUP = "admissionregistration.k8s.io"
 SYSTEM_CLASSES = ("system-cluster-critical", "system-node-critical")  # priority classes that every cluster has
+
+
+def is_default_class(storage_class: Json) -> bool:
+    return bool(dig(storage_class, "metadata", "annotations", "storageclass.kubernetes.io/is-default-class") == "true")
 
 
 class Role(enum.Enum):
@@ -58,8 +66,8 @@ TEMPLATE = ("spec", "template")
 _INERT = (
     *(NAMESPACES, SECRETS, SERVICES, CLAIMS, EVENTS, GADGETS, RESOURCE_CLAIMS, "endpoints", "podtemplates"),
     *("roles.rbac.authorization.k8s.io", "rolebindings.rbac.authorization.k8s.io", "networkpolicies.networking.k8s.io"),
-    *("poddisruptionbudgets.policy", "horizontalpodautoscalers.autoscaling", "leases.coordination.k8s.io"),
-    *("resourceclaimtemplates.resource.k8s.io", "controllerrevisions.apps", "events.events.k8s.io"),
+    *("poddisruptionbudgets.policy", AUTOSCALERS, "leases.coordination.k8s.io"),
+    *("resourceclaimtemplates.resource.k8s.io", REVISIONS, "events.events.k8s.io"),
     # These do nothing until an object names them.
     *(PRIORITY_CLASSES, RUNTIME_CLASSES, STORAGE_CLASSES, "volumeattributesclasses.storage.k8s.io"),
     *("deviceclasses.resource.k8s.io", "clusterroles.rbac.authorization.k8s.io"),

@@ -36,9 +36,14 @@ def same_quantity(left: object, right: object) -> bool:
 
 
 def times(terms: list[tuple[str, int]]) -> str:
-    """The sum of some quantities, each taken a number of times, in the largest of their kind of unit that is exact."""
+    """The sum of some quantities, each taken a number of times."""
     total = sum((quantity(amount) * number for amount, number in terms), Fraction(0))
-    binary = any(amount.endswith("i") for amount, _ in terms)
+    return written(total, *(amount for amount, _ in terms))
+
+
+def written(total: Fraction, *others: str) -> str:
+    """In the largest unit that is exact, of the kind that the others use."""
+    binary = any(amount.endswith("i") for amount in others)
     units = ["Ti", "Gi", "Mi", "Ki"] if binary else ["T", "G", "M"]
     unit = next((each for each in [*units, "", "m", "u"] if total and (total / _SCALES[each]).denominator == 1), "n")
     return f"{total // _SCALES[unit]}{unit}" if total else "0"

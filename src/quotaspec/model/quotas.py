@@ -3,6 +3,8 @@
 from quotaspec.model.fields import Json, dig
 
 SCOPES = ("Terminating", "NotTerminating", "BestEffort", "NotBestEffort", "PriorityClass", "CrossNamespacePodAffinity")
+COMPUTE = ("requests.cpu", "requests.memory", "limits.cpu", "limits.memory")
+COMPUTE_KEYS = frozenset({*COMPUTE, "cpu", "memory"})  # a quota with one refuses a pod that states no figure for it
 
 
 def quota_spec(quota: Json) -> Json:

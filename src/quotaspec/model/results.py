@@ -44,6 +44,7 @@ class Exit(enum.IntEnum):
     INTERRUPTED = 130
 
 
+AUDIT, PROPOSAL = "audit", "audit-of-policy"  # the results of audits are filed under these, by namespace
 RED = (Verdict.FAILED, Verdict.BROKEN, Verdict.INCONCLUSIVE)
 STOPPED = (*RED, Verdict.KNOWN_BUG)  # with a cause to look into
 
@@ -78,6 +79,14 @@ class Result:
     @property
     def full_name(self) -> str:
         return f"{self.file}: {self.scenario}"
+
+    @property
+    def is_of_audit(self) -> bool:
+        return not self.line
+
+    @property
+    def place(self) -> str:
+        return self.file if self.is_of_audit else f"{self.file}:{self.line}"
 
     @property
     def environment(self) -> str:

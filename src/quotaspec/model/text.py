@@ -66,6 +66,10 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", text)
 
 
+def some(names: list[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
+
+
 def columns(rows: list[list[str]], gap: str = "  ") -> str:
     """Rows of cells as aligned text."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from packaging.version import Version
+
 from quotaspec.clusters.spec import Handle
 from quotaspec.inputs.options import Options
 from quotaspec.kube.api import DRY_RUN, Api
@@ -30,6 +32,7 @@ from quotaspec.policy.platform import Kubernetes, Platform
 from quotaspec.policy.pod_trial import PodTrial, try_pods
 from quotaspec.policy.sentinels import Sentinels
 
+_STRICT_FIELDS_SINCE = Version("1.25")
 _START_SECONDS = 10.0  # a new namespace gets its default objects in this time, however short a step's wait is
 
 
@@ -110,6 +113,11 @@ class Cluster:
 
     def facts(self, kind: Kind) -> KindFacts:
         return self.platform.kinds.get(kind.resource, UNKNOWN)
+
+    def check_fields(self, kind: Kind, body: Json) -> None:
+        """Refuse unknown fields, where the server cannot be asked to."""
+        if self.release < _STRICT_FIELDS_SINCE:
+            self.schema.check(kind, body)
 
     def new_name(self, purpose: str = "") -> str:
         return f"qs-{self.run}-{purpose}{secrets.token_hex(4)}"

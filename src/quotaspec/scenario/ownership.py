@@ -8,7 +8,7 @@ from quotaspec.kube.discovery import Kind
 from quotaspec.model import labels
 from quotaspec.model.errors import Broken, Missing, Slip
 from quotaspec.model.fields import Json, dig, name_of
-from quotaspec.model.kinds import CLAIMS, NAMESPACES, PODS, RESOURCE_CLAIMS, SYSTEM_CLASSES, Role
+from quotaspec.model.kinds import CLAIMS, NAMESPACES, PODS, RESOURCE_CLAIMS, REVISIONS, SYSTEM_CLASSES, Role
 from quotaspec.policy.cluster import Cluster
 
 _AT_ONCE = {"propagationPolicy": "Background", "gracePeriodSeconds": "0"}
@@ -72,7 +72,7 @@ class Ownership:
     @property
     def _derived_resources(self) -> set[str]:
         made = {resource for facts in self._cluster.platform.kinds.values() for resource in facts.makes}
-        return {*made, CLAIMS, RESOURCE_CLAIMS, "controllerrevisions.apps"}
+        return {*made, CLAIMS, RESOURCE_CLAIMS, REVISIONS}
 
     def has_made(self, kind: Kind, name: str) -> bool:
         return any((each.kind.resource, each.name) == (kind.resource, name) for each in self.made)

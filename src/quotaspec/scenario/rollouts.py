@@ -25,10 +25,11 @@ def play_out(
     deployers = _Deployers(bench)
     for _ in range(MOST_STEPS):
         shortfalls, pods = _rest(bench)
-        active = list(filter(is_active, pods))
-        starting = [pod for pod in active if not _finishes(pod) and not condition(pod, "Ready")]
+        lacking = {each.uid for each in shortfalls}  # a pod cannot start without its claims
+        active = [pod for pod in pods if is_active(pod) and pod["metadata"]["uid"] not in lacking]
+        starting = [pod for pod in active if not finishes(pod) and not condition(pod, "Ready")]
         deploying = [pod for pod in active if dig(pod, "metadata", "labels", DEPLOYER_FOR)]
-        finishing = [pod for pod in active if _finishes(pod) and pod not in deploying]
+        finishing = [pod for pod in active if finishes(pod) and pod not in deploying]
         at_rest(pods, shortfalls, not starting and bool(finishing or deploying))
         if starting:
             bench.report(starting, PodPhase.RUNNING)
@@ -62,7 +63,7 @@ def _rest(bench: Workbench) -> tuple[list[Shortfall], list[Json]]:
     return shortfalls, pods
 
 
-def _finishes(pod: Json) -> bool:
+def finishes(pod: Json) -> bool:
     return pod["spec"].get("restartPolicy") in ("Never", "OnFailure")
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from packaging.version import Version
-
 from quotaspec.kube.api import DRY_RUN, MERGE_PATCH, STRATEGIC_PATCH, Api
 from quotaspec.kube.discovery import Kind
 from quotaspec.model.answer import Answer, Cause
@@ -23,7 +21,6 @@ from quotaspec.scenario.outcomes import Outcomes
 from quotaspec.scenario.ownership import Made, Ownership
 
 IN_BACKGROUND = {"propagationPolicy": "Background"}
-_STRICT_FIELDS_SINCE = Version("1.25")
 
 
 @dataclass(frozen=True)
@@ -149,8 +146,8 @@ class Writer:
         # On a cluster of our own, only what reaches beyond the namespace has to wait for its turn.
         if reason and not (cluster.handle.throwaway and kind.namespaced and facts.role is Role.UNKNOWN):
             ownership.disrupt(reason)
-        if write.strict and cluster.release < _STRICT_FIELDS_SINCE:
-            cluster.schema.check(kind, body)
+        if write.strict:
+            cluster.check_fields(kind, body)
         return replace(write, body=body)
 
     def _styled(self, item: Json) -> Json:

@@ -14,7 +14,7 @@ from quotaspec.model.answer import Cause, quotas_named
 from quotaspec.model.capabilities import Capability
 from quotaspec.model.errors import Broken, Interference, Missing
 from quotaspec.model.fields import differences, dig, name_of
-from quotaspec.model.kinds import ADMISSION_GROUP, CONFIG_MAPS, GADGETS, SECRETS, STORAGE_CLASSES
+from quotaspec.model.kinds import ADMISSION_GROUP, CONFIG_MAPS, GADGETS, SECRETS, STORAGE_CLASSES, is_default_class
 from quotaspec.model.override import TRIAL_LIMIT, overridden
 from quotaspec.model.pods import pod_spec
 from quotaspec.policy import openshift
@@ -132,8 +132,7 @@ class Capabilities:
 
     def _no_default_class(self) -> str | None:
         for item in self._cluster.api.items(self._cluster.kinds[STORAGE_CLASSES].path()):
-            default = dig(item, "metadata", "annotations", "storageclass.kubernetes.io/is-default-class") == "true"
-            if default and not dig(item, "metadata", "labels", labels.RUN):
+            if is_default_class(item) and not dig(item, "metadata", "labels", labels.RUN):
                 return f'"{name_of(item)}" is the default storage class'
         return None
 

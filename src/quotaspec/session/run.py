@@ -65,6 +65,10 @@ class Run:
         (self.pool.folder / "run.json").write_text(json.dumps(shared))
         return f"{handle.provider} cluster{why}: Kubernetes {cluster.git_version} at {cluster.api.server}"
 
+    def further_connection(self) -> Cluster:
+        """To the main cluster, with canaries of its own, for another thread."""
+        return self._connect(self.main.handle)
+
     def claim(self) -> None:
         """Check that we may work here, and show others that we do."""
         if not self.main.handle.throwaway:

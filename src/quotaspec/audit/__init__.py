@@ -1,0 +1,1 @@
+"""Reading live namespaces, and asking a throwaway cluster what is wrong with them."""

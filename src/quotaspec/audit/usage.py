@@ -1,0 +1,123 @@
+"""The checks of a quota itself: does it count, and does it count right?"""
+
+import difflib
+from collections import Counter
+from collections.abc import Iterator
+from fractions import Fraction
+
+from quotaspec.audit.copies import Copy
+from quotaspec.audit.live import Live, Namespace
+from quotaspec.audit.policies import CLUSTER_QUOTA, Quota
+from quotaspec.audit.prices import Prices, Question, nothing
+from quotaspec.audit.results import Finding, Gap, NotChecked
+from quotaspec.fit.meter import KEYS
+from quotaspec.model.checks import Check
+from quotaspec.model.quantity import quantity, same_quantity, written
+from quotaspec.policy.sentinels import CHARGED_BY_CONTENT
+
+_RECOUNT = "To have it recounted, change a figure under spec.hard and change it back."
+_LOOK_AT_CONTROLLER = (
+    "Look in the quota controller's log. A CRD whose conversion webhook is down keeps it from starting, "
+    "and until the quota has a status, it is not enforced."
+)
+
+
+def charge(prices: Prices, copies: Counter[Copy], quota: Quota, key: str) -> Fraction:
+    return sum((prices.of(copy, quota.scope, key) * number for copy, number in copies.items()), Fraction(0))
+
+
+class Usage:
+    def __init__(self, live: Live, prices: Prices, namespace: Namespace, quota: Quota) -> None:
+        self._live, self._prices, self._namespace, self._quota = live, prices, namespace, quota
+        self._used = (quota.status or {}).get("used") or {}
+        self._whole = "" if quota.kind == CLUSTER_QUOTA else namespace.name  # where a fault of all of it belongs
+
+    def findings(self) -> Iterator[Finding | Gap]:
+        if lag := self._lag():
+            yield self._finding(Check.NOT_COUNTED, self._namespace.name, "", lag, _LOOK_AT_CONTROLLER)
+        for key in self._quota.hard:
+            try:
+                yield from self._check(key, has_status=not lag and self._quota.status is not None)
+            except NotChecked as error:
+                yield Gap.of(self._namespace.name, error)
+
+    def _lag(self) -> str | None:
+        quota = self._quota
+        if quota.status is None or not quota.hard:
+            return None
+        if not (hard := quota.status.get("hard")):
+            return "It has no status for this project." if not self._whole else "It has no status."
+        late = sorted(key for key in {*hard, *quota.hard} if not same_quantity(hard.get(key), quota.hard.get(key)))
+        pairs = [
+            f"{key} is {quota.hard.get(key, 'not limited')}, but {hard.get(key, 'no limit')} is in force"
+            for key in late
+        ]
+        return f"Its status lags its spec: {'; '.join(pairs)}." if late else None
+
+    def _check(self, key: str, *, has_status: bool) -> Iterator[Finding]:
+        quota, resource = self._quota, self._live.resource_of(key)
+        if not (resource and self._prices.counts(resource, quota.scope, key)):
+            only_counted = key.startswith("count/") or (resource and resource not in CHARGED_BY_CONTENT)
+            if key in self._used and not only_counted:
+                raise NotChecked(f"the cluster counts {key}, and the throwaway one does not")
+            yield self._finding(Check.DEAD_KEY, self._whole, key, *self._why_dead(key, resource))
+        elif has_status and key not in self._used:
+            message = f"It has no usage for {key}, so what that would count is refused."
+            yield self._finding(Check.NOT_COUNTED, self._namespace.name, key, message, _LOOK_AT_CONTROLLER)
+        elif has_status:
+            yield from self._compare_total(key)
+            yield from self._compare(key, resource)
+
+    def _compare(self, key: str, resource: str) -> Iterator[Finding]:
+        self._namespace.require(resource)
+        held, shown = self._namespace.held[resource], self._used[key]
+        least = charge(self._prices, Counter(each.least for each in held), self._quota, key)
+        most = charge(self._prices, Counter(each.most for each in held), self._quota, key)
+        if not least <= quantity(shown) <= most:
+            right = written(most if quantity(shown) > most else least, shown, self._quota.hard[key])
+            message = f"It shows {key}={shown}, and a recount gives {right}."
+            yield self._finding(Check.USAGE_WRONG, self._namespace.name, key, message, _RECOUNT)
+
+    def _compare_total(self, key: str) -> Iterator[Finding]:
+        quota = self._quota
+        if quota.kind == CLUSTER_QUOTA and all(key in share for share in quota.shares.values()):
+            total, shown = (
+                sum((quantity(each[key]) for each in quota.shares.values()), Fraction(0)),
+                quota.total.get(key, "0"),
+            )
+            if total != quantity(shown):
+                message = (
+                    f"It shows {key}={shown} in all, and the projects that it selects use {written(total, shown)}."
+                )
+                yield self._finding(Check.USAGE_WRONG, "", key, message, _RECOUNT)
+
+    def _why_dead(self, key: str, resource: str | None) -> tuple[str, str]:
+        if resource and resource not in CHARGED_BY_CONTENT:
+            return (
+                f"Its scope matches no {resource}, so {key} limits nothing.",
+                "Move the key to a quota with no scope.",
+            )
+        keys = [f"count/{each}" for each in self._live.countable] if key.startswith("count/") else list(KEYS)
+        near = difflib.get_close_matches(key, keys, 1, 0.8)
+        if "/" in key and not key.startswith(("count/", "requests.")) and ".k8s.io/" not in key:
+            near = [f"requests.{key.removeprefix('limits.')}"] if not key.startswith("openshift.io/") else []
+        advice = f"Write {near[0]} if that is meant, or remove the key." if near else "Mend the key, or remove it."
+        return f"Nothing on this cluster counts {key}, so it limits nothing.", advice
+
+    def _finding(self, check: Check, namespace: str, key: str, message: str, advice: str) -> Finding:
+        version = self._quota.version if check.may_be_lag else ""
+        return Finding(namespace, self._quota.title, check, key, message, advice, version)
+
+
+def questions(live: Live, namespace: Namespace, quota: Quota, further: set[Copy]) -> Iterator[Question]:
+    """What must be priced to recount the quota, and to tell what the further objects would add to it."""
+    by_resource: dict[str, set[Copy]] = {}
+    for key in quota.hard:
+        try:
+            resource = live.resource_of(key)
+        except NotChecked:
+            continue
+        if resource and resource not in by_resource:
+            held = {copy for each in namespace.held[resource] for copy in (each.least, each.most)}
+            by_resource[resource] = {nothing(resource), *held, *(each for each in further if each.resource == resource)}
+        yield from ((copy, quota.scope, key) for copy in by_resource.get(resource or "", ()))
