@@ -68,11 +68,20 @@ jobs:
       - name: Remove what a cancelled run left
         if: always() && env.CONFIGURED == 'true'
         run: quotaspec sweep --kubeconfig "$RUNNER_TEMP/config"
+      - name: Audit its namespaces
+        if: ${{ !cancelled() && env.CONFIGURED == 'true' }}
+        run: quotaspec audit --kubeconfig "$RUNNER_TEMP/config" --no-html --out findings
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() && env.CONFIGURED == 'true' }}
         with:
           name: results-existing
           path: results
+          overwrite: true
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() && env.CONFIGURED == 'true' }}
+        with:
+          name: results-audit
+          path: findings
           overwrite: true
 
   report:
