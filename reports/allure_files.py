@@ -16,7 +16,12 @@ from quotaspec.model.text import printable
 RESULTS = "allure-results"
 PREFIX = "quotaspec-"
 _PROBLEM = f"{PREFIX}problem-"
-_STATUSES = {Verdict.KNOWN_BUG: "skipped", Verdict.FIXED: "passed", Verdict.INCONCLUSIVE: "broken"}
+_STATUSES = {
+    Verdict.KNOWN_BUG: "skipped",
+    Verdict.NOT_SHOWN: "skipped",
+    Verdict.FIXED: "passed",
+    Verdict.INCONCLUSIVE: "broken",
+}
 
 
 def status(verdict: Verdict, *, accepted: bool = False) -> str:

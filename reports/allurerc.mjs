@@ -34,6 +34,7 @@ export default {
       category("Broken environment", "broken"),
       category("Could not tell", "inconclusive"),
       category("Known bug", "known-bug"),
+      category("Known race, not shown", "not-shown"),
       category("Fixed here", "fixed"),
       category("Missing capability", "skipped"),
     ],

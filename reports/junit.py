@@ -9,7 +9,7 @@ from quotaspec.reports.terminal import explanation
 _ELEMENTS = {
     Verdict.FAILED: "failure",
     **dict.fromkeys((Verdict.BROKEN, Verdict.INCONCLUSIVE), "error"),
-    **dict.fromkeys((Verdict.SKIPPED, Verdict.KNOWN_BUG), "skipped"),
+    **dict.fromkeys((Verdict.SKIPPED, Verdict.KNOWN_BUG, Verdict.NOT_SHOWN), "skipped"),
 }
 
 

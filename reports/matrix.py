@@ -9,6 +9,7 @@ from quotaspec.model.text import columns
 MARKS = {
     Verdict.PASSED: "ok",
     Verdict.KNOWN_BUG: "bug",
+    Verdict.NOT_SHOWN: "unseen",
     Verdict.FIXED: "FIXED",
     Verdict.FAILED: "FAIL",
     Verdict.BROKEN: "BROKE",

@@ -4,7 +4,7 @@ import textwrap
 from collections import Counter
 
 from quotaspec.model.results import Result, Summary, Verdict
-from quotaspec.model.text import printable
+from quotaspec.model.text import columns, printable
 
 
 def explanation(result: Result) -> str:
@@ -24,11 +24,17 @@ def summary(run: Summary, *, with_failures: bool = True) -> list[str]:
     for verdict in (Verdict.KNOWN_BUG, Verdict.FIXED):
         if results := run.having(verdict):
             lines += ["", f"{verdict}:", *(f"  {each.file}:{each.line}  {each.scenario}" for each in results)]
+    lines += _races([result for result in run.scenarios if result.tries])
     for result in run.having(Verdict.BROKEN, *([Verdict.FAILED] if with_failures else [])):
         lines += ["", f"{result.verdict.upper()}: {result.scenario}", explanation(result)]
     for problem in run.problems:
         lines += ["", f"PROBLEM: {problem}"]
     return [*lines, ""] if lines else []
+
+
+def _races(results: list[Result]) -> list[str]:
+    rows = [[each.tally_of_tries, each.verdict, f"{each.place}  {each.scenario}"] for each in results]
+    return ["", "races:", *textwrap.indent(columns(rows), "  ").splitlines()] if rows else []
 
 
 def _inconclusive(results: list[Result]) -> list[str]:

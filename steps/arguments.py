@@ -15,6 +15,7 @@ _SPACED_KINDS = (
     "config map|limit range|(?:replica|stateful|daemon) set|cron job|replication controller|image stream"
     "|cluster quota|deployment config|service account|resource claim|(?:storage|priority|runtime) class"
 )
+_PLAIN_KINDS = ("secret", "config map", "service account", "gadget", "image stream", "template")
 _KIND_ALIASES = {"claim": "pvc", "project": "namespace", "quota": "quota", "cluster quota": "clusterquota"}
 
 
@@ -64,6 +65,8 @@ KindName = Annotated[
         rf"(?i:(?:{_SPACED_KINDS})(?:e?s)?)|[\w.-]+",
     ),
 ]
+PlainKind = Annotated[str, choice(*_PLAIN_KINDS)]
+PlainKinds = Annotated[str, choice(*(f"{kind}s" for kind in _PLAIN_KINDS))]
 Fields = Annotated[Json, Reader(lambda text: _checked(read_fields(text), text))]
 Patch = Annotated[Json, Reader(lambda text: _checked(read_patch(text), text))]
 Objects = Annotated[list[Json], Reader(_checked_objects)]

@@ -1,21 +1,16 @@
 """Any kind of object. KIND is a name that kubectl accepts, or one such as "config map", "claim" or "project"."""
 
-from typing import Annotated
-
 from quotaspec.kube.redaction import shown_difference
 from quotaspec.model.errors import Broken, Slip
 from quotaspec.model.fields import Json, differences, name_of
 from quotaspec.model.pods import manifest
 from quotaspec.model.text import columns
 from quotaspec.scenario.project import Project
-from quotaspec.steps.arguments import Fields, KindName, Labels, Objects, Patch, TrialObjects, choice
+from quotaspec.steps.arguments import Fields, KindName, Labels, Objects, Patch, PlainKind, PlainKinds, TrialObjects
 from quotaspec.steps.sentences import creation, given, then, when
 from quotaspec.steps.shortfalls import naming_shortfalls
 
 _MOST_NAMES = 5
-_PLAIN_KINDS = ("secret", "config map", "service account", "gadget", "image stream", "template")
-PlainKind = Annotated[str, choice(*_PLAIN_KINDS)]
-PlainKinds = Annotated[str, choice(*(f"{kind}s" for kind in _PLAIN_KINDS))]
 
 
 @given("these objects:")
@@ -62,6 +57,19 @@ def fill_up(project: Project, count: int, kind: PlainKinds) -> None:
 def patch(project: Project, kind: KindName, name: str, docstring: Patch) -> None:
     """A strategic merge patch, or a merge patch for a custom kind."""
     project.patch(kind, name, docstring, strict=True)
+
+
+@when("I dry-run:")
+def dry_run(project: Project, docstring: TrialObjects) -> None:
+    """Each object passes through admission, and nothing is stored."""
+    for item in docstring:
+        project.dry_run(item, as_outcome=True)
+
+
+@when('I dry-run a patch of {kind} "{name}" with:')
+def dry_run_patch(project: Project, kind: KindName, name: str, docstring: Patch) -> None:
+    """The same, for a patch."""
+    project.dry_run_patch(kind, name, docstring)
 
 
 @when('I patch the status of {kind} "{name}" with:')

@@ -17,6 +17,7 @@ Outcomes = dict[Version, bool]  # whether the scenario holds, on each release th
 def bisect(options: argparse.Namespace) -> int:
     series = Series(options)
     outcomes: dict[str, Outcomes] = {case.full_name: {} for case in series.cases}
+    unseen: dict[str, list[Version]] = {name: [] for name in outcomes}  # where a known race did not show
     tried: set[Version] = set()
     problems: list[str] = []
 
@@ -30,6 +31,8 @@ def bisect(options: argparse.Namespace) -> int:
             for result in run.scenarios:
                 if result.holds is not None:
                     outcomes[result.full_name][Version(result.kubernetes)] = result.holds
+                elif result.verdict is Verdict.NOT_SHOWN:
+                    unseen[result.full_name].append(Version(result.kubernetes))
 
     # Every minor release is tried, since halving alone would miss a bug that comes and goes again.
     attempt(series.releases())
@@ -37,8 +40,11 @@ def bisect(options: argparse.Namespace) -> int:
     while between := _untried_between(outcomes, [each for each in available if each not in tried]):
         attempt([str(between[len(between) // 2])])
 
+    tries = {case.full_name: case.tags.tries for case in series.cases}
     for name, seen in outcomes.items():
-        print(printable("\n".join(["", name, *(f"  {line}" for line in describe(seen, available))])))
+        lines = describe(seen, available) if seen or not unseen[name] else []
+        lines += describe_race(seen, unseen[name], tries[name])
+        print(printable("\n".join(["", name, *(f"  {line}" for line in lines)])))
     print(printable("\n".join(["", *problems])))
     return Exit.WRONG if problems else Exit.WELL if any(outcomes.values()) else Exit.BAD_USAGE
 
@@ -50,6 +56,13 @@ def _changes(seen: Outcomes) -> list[tuple[Version, Version]]:
 def _untried_between(outcomes: dict[str, Outcomes], untried: list[Version]) -> list[Version]:
     gaps = ([each for each in untried if old < each < new] for seen in outcomes.values() for old, new in _changes(seen))
     return next(filter(None, gaps), [])
+
+
+def describe_race(seen: Outcomes, unseen: list[Version], tries: int) -> list[str]:
+    lines = [f"good means only that none of {tries} tries went wrong"] if tries and any(seen.values()) else []
+    if unseen:
+        lines.append(f"the race did not show, which proves nothing, on: {', '.join(map(str, sorted(unseen)))}")
+    return lines
 
 
 def describe(seen: Outcomes, available: list[Version]) -> list[str]:

@@ -60,6 +60,10 @@ class Prover:
             self.not_run[case.full_name] = "it applies to none of the releases"
         elif results and all(each.verdict is Verdict.SKIPPED for each in results):
             self.not_run[case.full_name] = results[0].message
+        elif any(each.verdict is Verdict.NOT_SHOWN for each in results):
+            self.problems.append(
+                f"{case.full_name} is a race that did not show, which proves nothing: give it more tries"
+            )
         else:
             self.problems.append(
                 f"{case.full_name} is tagged as broken on each of the releases, and does not fail with a symptom "

@@ -10,18 +10,20 @@ import socket
 import subprocess
 import sys
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 from quotaspec.clusters import locks
-from quotaspec.clusters.spec import Handle, Spec
+from quotaspec.clusters.spec import Handle, Order, Spec
 from quotaspec.kube.patience import attempts
-from quotaspec.model.errors import NoCluster, QuotaspecError, UnknownGate
+from quotaspec.model.errors import Broken, NoCluster, QuotaspecError, UnknownGate
 from quotaspec.model.fields import Json
 
 START_SECONDS = 900  # the keeper has its own, shorter limits; this one is for a keeper that hangs
 STOP_SECONDS = 30
 SERVERS_LOCK = "servers.lock"  # held by the servers of a local cluster
 ENGINE_NOTE = "engine"  # names the engine that may hold a container of this keeper
+_ORDER, _REPLY = "order.json", "reply"
 
 
 class Keeper:
@@ -60,6 +62,28 @@ class Keeper:
                 break
         log = self._log.read_text()[-2000:].strip() if self._log.exists() else ""
         raise NoCluster(f"the cluster did not start:\n{log or 'its keeper was killed. Is memory short?'}")
+
+    def order(self, order: Order) -> None:
+        """Have a part stopped or started, and wait until it is. The order's file is removed when that is so."""
+        self._write_whole(_ORDER, json.dumps(dataclasses.asdict(order)))
+        for _ in attempts(START_SECONDS, longest_pause=0.01):
+            if not ((self.folder / _ORDER).exists() and self.alive()):
+                break
+        reply = self.folder / _REPLY
+        problem = reply.read_text() if reply.exists() else "its keeper does not answer"
+        reply.unlink(missing_ok=True)
+        if problem:
+            raise Broken(f"a part of the cluster did not {'start' if order.running else 'stop'}: {problem}")
+
+    def take_order(self, obey: Callable[[Order], None]) -> None:
+        """Called by the keeper itself. Carries out the order that is waiting, if there is one."""
+        if (file := self.folder / _ORDER).exists():
+            try:
+                obey(Order(**json.loads(file.read_text())))
+                self._write_whole(_REPLY, "")
+            except (QuotaspecError, OSError) as error:
+                self._write_whole(_REPLY, str(error))
+            file.unlink()
 
     def stop(self) -> None:
         for _ in attempts(STOP_SECONDS, longest_pause=0.01):

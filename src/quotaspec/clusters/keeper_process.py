@@ -4,6 +4,7 @@ It stops the cluster and removes its folder as soon as its owner lets go of a lo
 that was killed. So nothing outlives a run, and the webhook does not compete with scenarios for the interpreter.
 """
 
+import math
 import signal
 import sys
 import threading
@@ -13,6 +14,7 @@ from quotaspec.clusters import locks, run_folders
 from quotaspec.clusters.keeper import Keeper
 from quotaspec.clusters.server import Server
 from quotaspec.clusters.spec import Spec
+from quotaspec.kube.patience import attempts
 from quotaspec.model.errors import QuotaspecError
 from quotaspec.model.results import Provider
 
@@ -22,6 +24,10 @@ def _server(spec: Spec, folder: Path) -> Server:
         from quotaspec.clusters.k3s import K3sServer
 
         return K3sServer(spec, folder)
+    if spec.owner:
+        from quotaspec.clusters.restartable import RestartableServer
+
+        return RestartableServer(spec, folder)
     from quotaspec.clusters.local import LocalServer
 
     return LocalServer(spec, folder)
@@ -50,6 +56,8 @@ def _serve(keeper: Keeper) -> None:
     try:
         server = _server(keeper.spec, keeper.folder)
         keeper.publish(server.start())
+        for _ in attempts(math.inf, longest_pause=0.02) if server.spec.owner else ():
+            keeper.take_order(server.obey)
         threading.Event().wait()
     except QuotaspecError as error:
         keeper.publish(error)

@@ -20,6 +20,8 @@ from quotaspec.model.errors import NoCluster, UnknownGate
 from quotaspec.model.results import Provider
 
 LOOPBACK = "127.0.0.1"
+CONTROLLERS = "kube-controller-manager"
+_API_SERVER = "kube-apiserver"
 # Nothing is inherited, since etcd reads ETCD_* as flags. Rarer collections trade memory for a faster start.
 _ENVIRONMENT = {"GOGC": "200"}
 
@@ -32,6 +34,7 @@ class LocalServer(Server):
         self._programs = packages.control_plane(spec.release)
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
         self._release = Version(spec.release)
+        self._etcd_port = 0
         self._sign_of_life = locks.hold(folder / SERVERS_LOCK)  # the servers inherit it, and may outlive the keeper
 
     def start(self) -> Handle:
@@ -44,10 +47,10 @@ class LocalServer(Server):
             raise NoCluster(f"{error}\n{advice}") from None
 
     def _start(self) -> Handle:
-        etcd_port, peer_port, api_port = _free_ports(3)
-        self._write_credentials(api_port)
-        self._start_etcd(etcd_port, peer_port)
-        self._start_api_server(etcd_port, api_port)
+        self._etcd_port, peer_port, api_port = free_ports(3)
+        self._write_credentials(self._port_for_clients(api_port))
+        self._start_etcd(self._etcd_port, peer_port)
+        self._start_api_server(1, api_port)
         api = self.await_api()
         # Defined before the controller manager starts, the kind is countable at once and not after 30 s.
         self.define_gadgets(api)
@@ -73,6 +76,9 @@ class LocalServer(Server):
 
     def _log(self, name: str) -> str:
         return log_tail((self.folder / f"{name}.log").read_text(errors="replace"))
+
+    def _port_for_clients(self, api_port: int) -> int:
+        return api_port
 
     def _write_credentials(self, api_port: int) -> None:
         authority = trustme.CA()
@@ -100,9 +106,9 @@ class LocalServer(Server):
         # If its first connection fails, the API server waits a second before the next.
         self.await_ready("etcd", lambda: _listening(port))
 
-    def _start_api_server(self, etcd_port: int, port: int) -> None:
+    def _start_api_server(self, number: int, port: int) -> None:
         flags = [
-            f"etcd-servers=https://{LOOPBACK}:{etcd_port}",
+            f"etcd-servers=https://{LOOPBACK}:{self._etcd_port}",
             *("etcd-cafile=ca.pem", "etcd-certfile=cert.pem", "etcd-keyfile=key.pem"),
             *(f"bind-address={LOOPBACK}", f"advertise-address={LOOPBACK}", f"secure-port={port}"),
             *("tls-cert-file=cert.pem", "tls-private-key-file=key.pem", "cert-dir=."),
@@ -115,19 +121,20 @@ class LocalServer(Server):
             flags += ["insecure-port=0"]
         else:
             flags += ["service-account-signing-key-file=accounts.pem", "service-account-issuer=https://localhost"]
-        self._spawn("kube-apiserver", flags + self.spec.api_server_flags("admission.json"))
+        flags += self.spec.api_server_flags("admission.json", number)
+        self._spawn(api_server_name(number), flags, program=_API_SERVER)
 
     def _start_controllers(self) -> None:
         flags = [f"kubeconfig={self.kubeconfig}", "leader-elect=false", "secure-port=0", "root-ca-file=ca.pem"]
         flags += ["service-account-private-key-file=accounts.pem", "flex-volume-plugin-dir=plugins"]
         if self._release < Version("1.22"):
             flags.append("port=0")
-        self._spawn("kube-controller-manager", flags + self.spec.controller_flags())
+        self._spawn(CONTROLLERS, flags + self.spec.controller_flags())
 
-    def _spawn(self, name: str, flags: list[str]) -> None:
+    def _spawn(self, name: str, flags: list[str], program: str = "") -> None:
         with (self.folder / f"{name}.log").open("wb") as log:
             self._processes[name] = subprocess.Popen(
-                [str(self._programs / name), *(f"--{flag}" for flag in flags)],
+                [str(self._programs / (program or name)), *(f"--{flag}" for flag in flags)],
                 cwd=self.folder,
                 env=_ENVIRONMENT,
                 stdin=subprocess.DEVNULL,
@@ -137,7 +144,11 @@ class LocalServer(Server):
             )
 
 
-def _free_ports(count: int) -> list[int]:
+def api_server_name(number: int) -> str:
+    return _API_SERVER if number == 1 else f"{_API_SERVER}-{number}"
+
+
+def free_ports(count: int) -> list[int]:
     with contextlib.ExitStack() as stack:
         return [stack.enter_context(socket.create_server((LOOPBACK, 0))).getsockname()[1] for _ in range(count)]
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 import yaml
 
 from quotaspec.clusters import webhook
-from quotaspec.clusters.spec import Handle, Spec
+from quotaspec.clusters.spec import Handle, Order, Spec
 from quotaspec.kube.api import Api
 from quotaspec.kube.patience import attempts
 from quotaspec.model.errors import NoCluster, UnknownGate
@@ -18,6 +18,7 @@ from quotaspec.model.fields import name_of
 T = TypeVar("T")
 START_SECONDS = 180
 _DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+DEFAULT_ACCOUNT = "/api/v1/namespaces/kube-system/serviceaccounts/default"
 GADGETS = Path(__file__).with_name("gadgets.yaml")
 
 
@@ -41,6 +42,9 @@ class Server(abc.ABC):
     @abc.abstractmethod
     def log(self) -> str: ...
 
+    def obey(self, order: Order) -> None:
+        raise NoCluster("only the parts of a scenario's own cluster can be stopped and started")
+
     def await_ready(self, what: str, ready: Callable[[], T | None]) -> T:
         for _ in attempts(START_SECONDS, longest_pause=0.02):
             self.check_alive()
@@ -54,8 +58,7 @@ class Server(abc.ABC):
         return api
 
     def await_controllers(self, api: Api) -> None:
-        account = "/api/v1/namespaces/kube-system/serviceaccounts/default"
-        self.await_ready("the controller manager", lambda: api.ping(account)[0] == 200)
+        self.await_ready("the controller manager", lambda: api.ping(DEFAULT_ACCOUNT)[0] == 200)
 
     def define_gadgets(self, api: Api) -> None:
         definition = yaml.safe_load(GADGETS.read_text())

@@ -101,7 +101,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     },
     "fail-on": {
         "action": "append",
-        "choices": ("known-bug", "fixed", "skipped"),
+        "choices": ("known-bug", "not-shown", "fixed", "skipped"),
         "help": "exit 1 on this verdict too; may be repeated",
     },
     "cluster": {

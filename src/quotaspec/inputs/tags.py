@@ -28,8 +28,10 @@ _FORMS = {
     "gate": "InPlacePodVerticalScaling",
     "limited": "requests.cpu",
     "timeout": "60",
+    "tries": "10",
+    "api-servers": "2",
 }
-_FLAGS = ("smoke", "slow")
+_FLAGS = ("smoke", "slow", "own-cluster")
 # What a pod can be charged for, and the scopes of pods.
 _LIMITABLE = "|".join(
     [
@@ -49,12 +51,19 @@ class Tags:
     gates: list[str] = field(default_factory=list)
     limited: list[str] = field(default_factory=list)
     timeout: float | None = None
+    tries: int = 0  # a race has some
+    api_servers: int = 0  # of a cluster that the scenario has to itself, if it needs one
 
     @classmethod
     def read(cls, names: Iterable[str]) -> "Tags":
         tags = cls(sorted(names))
         for name in tags.names:
             tags._add(name)
+        if "own-cluster" in tags.names:
+            tags.api_servers = tags.api_servers or 1
+        for key in ("tries", "api-servers"):
+            if sum(name.startswith(f"{key}:") for name in tags.names) > 1:
+                raise BadInput(f"@{key} is given twice, with different values: keep one")
         if tags.releases.is_unsatisfiable():
             raise BadInput("@since and @before leave no release: mend one")
         return tags
@@ -87,6 +96,10 @@ class Tags:
                 self.limited.append(_matching(name, _LIMITABLE))
             case "timeout":
                 self.timeout = float(_matching(name, r"[1-9][0-9]{0,4}"))
+            case "tries":
+                self.tries = int(_matching(name, r"[1-9][0-9]{0,3}"))
+            case "api-servers":
+                self.api_servers = int(_matching(name, r"[1-5]", ", with 5 at most"))
 
 
 def _address(bug: str) -> str | None:
@@ -96,10 +109,10 @@ def _address(bug: str) -> str | None:
     return TRACKERS[tracker] + number if tracker in TRACKERS else None
 
 
-def _matching(name: str, pattern: str) -> str:
+def _matching(name: str, pattern: str, advice: str = "") -> str:
     key, _, value = name.partition(":")
     if not re.fullmatch(pattern, value):
-        raise BadInput(f"@{name} has a bad value: write it like @{key}:{_FORMS[key]}")
+        raise BadInput(f"@{name} has a bad value: write it like @{key}:{_FORMS[key]}{advice}")
     return value
 
 
@@ -115,8 +128,10 @@ def _check_not_misspelt(name: str) -> None:
     if not value:
         near = [flag for flag in _FLAGS if flag == name.lower() != name]
         near += [form for form in ("broken-in", "since") if re.fullmatch(rf"{form}\W?1\.[\d.]+", name.lower())]
+        near += [form for form in ("tries", "api-servers") if re.fullmatch(rf"{form}\W?\d+", name.lower())]
+        near += ["own-cluster"] if name != "own-cluster" and re.fullmatch(r"own[\W_]?cluster", name.lower()) else []
     else:
-        near = difflib.get_close_matches(key.lower(), _FORMS, 1, cutoff=0.8)
+        near = difflib.get_close_matches(key.lower(), [*_FORMS, "own-cluster"], 1, cutoff=0.8)
     if near:
         form = f"{near[0]}:{_FORMS[near[0]]}" if near[0] in _FORMS else near[0]
         raise BadInput(f"@{name} would do nothing: write it like @{form}")

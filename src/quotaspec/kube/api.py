@@ -34,6 +34,7 @@ class Api:
         self._host = self.context.server
         self._record: Callable[[Answer], None] = lambda answer: None
         self._accept = "application/json, */*"
+        self._repeats_conflicts = True
 
     @property
     def server(self) -> str:
@@ -53,6 +54,18 @@ class Api:
     def acting_as(self, user: str) -> Self:
         view = copy.copy(self)
         view._acting_as = [("Impersonate-User", user)]
+        return view
+
+    def at(self, address: str) -> Self:
+        """The same client, for one of the API servers behind the cluster's address."""
+        view = copy.copy(self)
+        view._host = address
+        return view
+
+    def keeping_conflicts(self) -> Self:
+        """A conflict on a quota is returned, where it would be sent again."""
+        view = copy.copy(self)
+        view._repeats_conflicts = False
         return view
 
     def metadata_only(self) -> Self:
@@ -105,7 +118,7 @@ class Api:
             self._record(answer)
             if answer.status == 429 and not answer.refused:
                 time.sleep(max(0, min(_retry_after(response), deadline - time.monotonic())))
-            elif not _worth_repeating(answer, repeatable and attempt < _TRIES_AFTER_5XX):
+            elif not self._worth_repeating(answer, repeatable and attempt < _TRIES_AFTER_5XX):
                 return answer
             problem = str(answer)
         raise Broken(f"{method} {path} still got {problem} after {REQUEST_SECONDS:g} s")
@@ -145,6 +158,11 @@ class Api:
         except HTTPError as error:
             return 0, str(error.__cause__ or error)
         return response.status, response.data.decode(errors="replace")
+
+    def _worth_repeating(self, answer: Answer, repeatable: bool) -> bool:
+        if answer.cause is Cause.QUOTA_CONFLICT:
+            return self._repeats_conflicts
+        return repeatable and answer.status >= 500 and not answer.refused
 
     def _require_alive(self) -> None:
         for _ in attempts(OUTAGE_SECONDS):
@@ -212,7 +230,3 @@ def _warnings(response: urllib3.BaseHTTPResponse) -> list[str]:
 def _retry_after(response: urllib3.BaseHTTPResponse) -> float:
     value = response.headers.get("Retry-After", "")
     return float(value) if value.isdigit() else 1.0
-
-
-def _worth_repeating(answer: Answer, repeatable: bool) -> bool:
-    return answer.cause is Cause.QUOTA_CONFLICT or (repeatable and answer.status >= 500 and not answer.refused)

@@ -17,6 +17,7 @@ class Verdict(enum.StrEnum):
     BROKEN = "broken"
     INCONCLUSIVE = "inconclusive"
     KNOWN_BUG = "known-bug"
+    NOT_SHOWN = "not-shown"  # a race that is a known bug here, in tries that all went well
     FIXED = "fixed"
     SKIPPED = "skipped"
     PASSED = "passed"
@@ -67,6 +68,8 @@ class Result:
     seconds: float
     rerun: str
     accepted: str = ""  # why this verdict, though red, is no cause for alarm on this cluster
+    tries: int = 0  # that were made, if the scenario is a race
+    wrong_tries: int = 0
 
     @classmethod
     def from_json(cls, stored: Json) -> Self:
@@ -91,6 +94,10 @@ class Result:
     @property
     def environment(self) -> str:
         return " ".join(filter(None, [self.name, self.kubernetes, self.fault]))
+
+    @property
+    def tally_of_tries(self) -> str:
+        return f"{self.wrong_tries} of {self.tries} {'try' if self.tries == 1 else 'tries'} went wrong"
 
     @property
     def wrong(self) -> bool:

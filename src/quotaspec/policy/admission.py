@@ -3,7 +3,7 @@
 import secrets
 
 from quotaspec.kube.api import DRY_RUN
-from quotaspec.kube.discovery import Kind
+from quotaspec.kube.discovery import Kind, Kinds
 from quotaspec.kube.patience import attempts
 from quotaspec.model import labels
 from quotaspec.model.answer import Cause
@@ -19,17 +19,19 @@ _ON_ACCOUNTS = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE
 
 def await_class(cluster: Cluster, namespace: str, kind: Kind, name: str, seconds: float) -> None:
     """Until admission has a class, it refuses pods that name it."""
+    spec = {**pod_spec(), POD_CLASSES[kind.resource]: name}
     for _ in attempts(seconds):
-        answer = cluster.dry_run_pod(namespace, {**pod_spec(), POD_CLASSES[kind.resource]: name})
-        if answer.cause is not Cause.MISSING_REFERENCE:
+        answers = [cluster.dry_run_pod(namespace, spec, api=api) for api in cluster.api_servers]
+        if not (unaware := [each for each in answers if each.cause is Cause.MISSING_REFERENCE]):
             return
-    raise Broken(f"admission did not learn of the class: {answer}")
+    raise Broken(f"admission did not learn of the class: {unaware[0]}")
 
 
 def await_kind(cluster: Cluster, resource: str, seconds: float) -> None:
     for _ in attempts(seconds):
         cluster.kinds.forget()
-        if any(kind.resource == resource for kind in cluster.kinds.all()):
+        views = [Kinds(api) for api in cluster.api_servers] if len(cluster.api_servers) > 1 else []
+        if all(any(kind.resource == resource for kind in view.all()) for view in (*views, cluster.kinds)):
             return
     raise Broken(f"{resource} was defined, but is not served")
 
@@ -56,8 +58,9 @@ def await_admission_rules(cluster: Cluster, kind: Kind, owner: Json, seconds: fl
             ).require()
             made.append(rule_kind.path(name=name))
         trial = {"metadata": {"name": "trial", "labels": {name: ""}}}
+        path = cluster.kinds[ACCOUNTS].path(namespace)
         for _ in attempts(seconds, longest_pause=0.05):
-            if name in cluster.api.request("POST", cluster.kinds[ACCOUNTS].path(namespace), trial, DRY_RUN).message:
+            if all(name in api.request("POST", path, trial, DRY_RUN).message for api in cluster.api_servers):
                 return
         raise Broken(f"admission did not learn of a new {kind.kind} in {seconds:g} s")
     finally:

@@ -50,7 +50,7 @@ class Barrier:
                 # The cluster's own limit range may have come since, and then the probe asks for another size.
                 probe = next((each for each in self._cluster.probes if each.name == probe.name), probe)
                 self._write(canary, probe, number)
-            answer = self._ask(self._cluster.api, canary, probe)
+            answer = self._ask_each_server(canary, probe, number)
             if probe.shows(answer, number) and self._others_agree(canary, probe, number):
                 self._canaries[probe.name] = canary, numbers
                 # Where its cache has no policy, admission asks the store, and keeps that answer for 30 s. So a new
@@ -68,8 +68,16 @@ class Barrier:
             return answer.accepted or answer.refused
         return answer.accepted or (not probe.key and answer.cause is Cause.QUOTA)
 
+    def _ask_each_server(self, canary: Canary, probe: Probe, number: int) -> Answer:
+        """The first answer that does not show the number, or else the last."""
+        for api in self._cluster.api_servers or [self._cluster.api]:
+            answer = self._ask(api, canary, probe)
+            if not probe.shows(answer, number):
+                break
+        return answer
+
     def _others_agree(self, canary: Canary, probe: Probe, number: int) -> bool:
-        """One answer proves one API server. New connections may reach the others."""
+        """One answer proves one API server. Where we do not know the others, new connections may reach them."""
 
         def witness(_: int) -> bool:
             with contextlib.closing(self._cluster.api.reconnected()) as api:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from quotaspec.clusters.spec import Handle
+from quotaspec.clusters.spec import CONTROLLER_MANAGER, Handle
 from quotaspec.inputs.options import Options
 from quotaspec.kube.api import DRY_RUN, Api
 from quotaspec.kube.discovery import Kind, Kinds
@@ -51,12 +51,28 @@ class Cluster:
         # Many kubeconfigs call their context "default", so its name alone would not keep two clusters apart.
         own_name = f"{self.api.context.name} at {self.api.context.address}"
         self.name = options.cluster_name or (handle.provider.value if handle.throwaway else own_name)
+        self.stopped: set[int] = set()  # the parts of its own cluster that a scenario has stopped
         self.barrier = Barrier(self)
         self.sentinels = Sentinels(self)
         self._with_accounts: set[str] = set()
         self._own_policies: list[Json] = []
         self._canary_made = self._policies_read_at = 0.0
         self._pod_trial: PodTrial | None = None
+
+    @property
+    def api_servers(self) -> list[Api]:
+        """A client for each that runs, as far as we know them apart."""
+        addresses = enumerate(self.handle.api_servers, 1)
+        running = [self.api.at(address) for number, address in addresses if number not in self.stopped]
+        return running if self.handle.api_servers else [self.api]
+
+    @property
+    def may_have_several_servers(self) -> bool:
+        return not self.handle.throwaway or len(self.handle.api_servers) > 1
+
+    @property
+    def controllers_are_stopped(self) -> bool:
+        return CONTROLLER_MANAGER in self.stopped
 
     @cached_property
     def platform(self) -> Platform:
@@ -180,11 +196,11 @@ class Cluster:
         ):
             raise Broken("a new project got no range of user ids, so it can have no pods")
 
-    def dry_run_pod(self, namespace: str, spec: Json, metadata: Json | None = None) -> Answer:
+    def dry_run_pod(self, namespace: str, spec: Json, metadata: Json | None = None, api: Api | None = None) -> Answer:
         pods = self.kinds[PODS]
         pod = pods.typed(manifest(PODS, "trial", spec=spec))
         pod["metadata"] = {**(metadata or {}), **pod["metadata"]}
-        return self.api.request("POST", pods.path(namespace), self.pod_style.apply(pod), DRY_RUN)
+        return (api or self.api).request("POST", pods.path(namespace), self.pod_style.apply(pod), DRY_RUN)
 
     @property
     def _patience(self) -> float:

@@ -23,6 +23,7 @@ class Enforcement:
         self._rules_behind: dict[str, Kind] = {}  # the same for webhooks and admission policies
         self._complete: set[tuple[str, str]] = set()  # each namespace and resource that has its default objects
         self._spanning_quotas: set[tuple[Kind, str]] = set()
+        self._uncounted: list[Subject] = []  # the quotas that were written while the controllers were stopped
         self._has_objects = False
         self.has_own_policies = False
         self.quota_resources: set[str] = set()  # the kinds of quota that apply to the scenario
@@ -73,6 +74,12 @@ class Enforcement:
                 if resource == QUOTAS:
                     self._await_status(Subject(self._cluster.kinds[QUOTAS], namespace))
 
+    def after_start(self) -> None:
+        """A new API server has new caches, and a new controller manager may find quotas that it has yet to count."""
+        self._behind.update(probe.name for probe in self._cluster.probes)
+        while self._uncounted and not self._cluster.controllers_are_stopped:
+            self._await_status(self._uncounted.pop())
+
     def before_command(self, namespace: str, kinds: list[Kind]) -> None:
         """A command may list, count or use any of the default objects."""
         for resource in DEFAULT_OBJECTS:
@@ -111,9 +118,14 @@ class Enforcement:
     def _await_status(self, quotas: Subject) -> None:
         self.quota_resources.add(quotas.kind.resource)
         self._changed(quotas.kind.resource)
+        if self._cluster.controllers_are_stopped:
+            self._uncounted.append(Subject(quotas.kind, quotas.namespace))
+            return
         wait(self._api, quotas, lambda items: status_complaint(items, self._cluster), self._seconds)
 
     def _before_quota(self, kind: Kind, namespace: str, body: Json) -> None:
+        if self._cluster.controllers_are_stopped:  # they will start from a fresh list
+            return
         counted = {each for key in quota_limits(body) if (each := counted_kind(key, self._cluster))} - {kind}
         for project in [namespace] if kind.namespaced else self._namespaces:
             for each in counted:

@@ -54,6 +54,7 @@ class Settling:
         self._watched: set[str] = set()  # the resources that controllers act on
         self._deleted: set[str] = set()  # by uid
         self._restless = False  # there was a write since those were last seen at rest
+        self._interrupted = False  # a part was stopped or started since the quota controller was last seen at work
         self._nudges = itertools.count(1)
         self.moved = False  # whether usage may ever have changed other than by admission
 
@@ -73,6 +74,11 @@ class Settling:
             self._recounts.expect(*self._watched, may_rise=False)
         if kind.namespaced and change not in (Change.CREATED, Change.LABELLED):
             self._recounts.expect(kind.resource, may_rise=change is Change.EDITED)
+
+    def interrupted(self) -> None:
+        """Note that a part of the control plane was stopped or started. The controllers may then do anything anew."""
+        self._interrupted = self.moved = True
+        self._restless = bool(self._watched)
 
     def _acted_on(self, kind: Kind, item: Json) -> Iterator[str]:
         """The resources in which controllers will make, change or collect objects because of this one."""
@@ -96,13 +102,13 @@ class Settling:
             self._restless |= kind.resource not in self._watched
             self._watched.add(kind.resource)
         usage = self._cluster.facts(kind).role is Role.QUOTA or kind.resource in self._cluster.platform.quota_views
-        if not self._restless and not (usage and self._recounts.could_change(seen)):
+        if not self._restless and not (usage and (self._interrupted or self._recounts.could_change(seen))):
             return False
         self.settle(usage=usage)
         return True
 
     def await_workloads(self) -> None:
-        if self._restless:
+        if self._restless and not self._cluster.controllers_are_stopped:
             self.rest()
 
     def settle(self, *, usage: bool) -> None:
@@ -120,6 +126,12 @@ class Settling:
         return Survey(self._cluster, self._namespaces, sorted(self._watched), self._deleted)
 
     def await_usage(self) -> None:
+        if self._cluster.controllers_are_stopped:  # what they have yet to do is waited for once they are back
+            return
+        if self._interrupted:
+            self._cluster.sentinels.await_recount(QUOTAS, PODS, self._seconds)
+            self._interrupted = False
+            self._enforcement.usage_changed()
         if self._recounts.await_all():
             self._enforcement.usage_changed()
 

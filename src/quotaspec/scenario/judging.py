@@ -50,7 +50,7 @@ class Judge:
             if self.outcomes.phase is Phase.THEN and self.settling.before_verdict(kind, items):
                 items = wait(api, subject, check, self.seconds)
         # Admission knows of its own charges. It has yet to hear of the controller's, or of another server's.
-        if is_quota and (self.settling.moved or not self.cluster.handle.throwaway):
+        if is_quota and (self.settling.moved or self.cluster.may_have_several_servers):
             self.enforcement.usage_changed()
         if not items and self.outcomes.phase is Phase.THEN:
             self.ownership.require_namespace()

@@ -1,6 +1,7 @@
 """The stand-in kubelet: it reports a pod's phase in place of the node that the pod never gets."""
 
 import enum
+import time
 
 from quotaspec.model.fields import Json
 
@@ -19,6 +20,11 @@ def pod_status(pod: Json, phase: PodPhase) -> Json:
         "conditions": [{"type": "Ready", "status": str(phase is PodPhase.RUNNING)}],
         "containerStatuses": [_container_status(container, phase) for container in pod["spec"]["containers"]],
     }
+
+
+def node_status() -> Json:
+    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    return {"conditions": [{"type": "Ready", "status": "True", "reason": "KubeletReady", "lastHeartbeatTime": now}]}
 
 
 def _container_status(container: Json, phase: PodPhase) -> Json:

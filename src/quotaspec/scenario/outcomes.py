@@ -1,6 +1,9 @@
 """The answers to a scenario's requests, and the rule that nothing passes unchecked."""
 
+from collections.abc import Iterable
+
 from quotaspec.model.answer import Answer, Cause
+from quotaspec.model.bursts import Burst, Fate, fate_of
 from quotaspec.model.errors import Broken, Mismatch, Slip, Unchecked
 from quotaspec.model.results import Phase
 
@@ -17,6 +20,8 @@ class Outcomes:
         self.setback: str | None = None  # what a When step failed to do, other than by one refused request
         self._answer: Answer | None = None
         self._judged = True
+        self._burst: Burst | None = None
+        self._unjudged_fates: set[Fate] = set()
         self._unsettled: Mismatch | None = None
 
     def begin(self, phase: Phase) -> None:
@@ -25,6 +30,8 @@ class Outcomes:
         self.phase = phase
 
     def conclude(self, answer: Answer) -> None:
+        if self.phase is not Phase.THEN:
+            self._burst = None
         denied = answer.cause is Cause.NO_PERMISSION and self.denials_count
         if self.phase is not Phase.WHEN or not (answer.refused or answer.cause in _TELLING or denied):
             answer.require()
@@ -32,6 +39,19 @@ class Outcomes:
             self._answer, self._judged = answer, answer.accepted
         elif self.phase is Phase.GIVEN:
             self._answer = None
+
+    def conclude_burst(self, burst: Burst) -> None:
+        for answer in burst.answers:
+            if self.phase is not Phase.WHEN or fate_of(answer) is None:
+                answer.require()
+        self._answer, self._burst = None, burst if self.phase is Phase.WHEN else None
+        self._unjudged_fates = {fate for fate in (Fate.REFUSED, Fate.IN_CONFLICT) if burst.having(fate)}
+
+    def take_burst(self, fates: Iterable[Fate]) -> Burst:
+        if self._burst is None:
+            raise Slip("there are no requests to judge: put a When step that sends many at once before this one")
+        self._unjudged_fates.difference_update(fates)
+        return self._burst
 
     def leave_unjudged(self, setback: str) -> None:
         if self.phase is not Phase.WHEN:
@@ -59,5 +79,8 @@ class Outcomes:
     def _require_judged(self) -> None:
         if self.setback:
             raise Unchecked(f"No Then step looked at this: {self.setback}")
+        if self._unjudged_fates:
+            fates = " or ".join(sorted(self._unjudged_fates, reverse=True))
+            raise Unchecked(f'No "Then ... of the requests are {fates}" looked at these. {self._burst}')
         if not self._judged:
             raise Unchecked(f'A request was turned down and no "Then the request is ..." looked at it: {self._answer}')

@@ -22,6 +22,8 @@ from quotaspec.policy.enforcement import Enforcement
 from quotaspec.policy.settling import Change, Settling
 from quotaspec.policy.workloads import Shortfall
 from quotaspec.scenario import bundles, commands, slips
+from quotaspec.scenario.bursts import Bursts
+from quotaspec.scenario.control_plane import ControlPlane
 from quotaspec.scenario.events import EventMarks
 from quotaspec.scenario.interference import Inquiry
 from quotaspec.scenario.judging import Judge
@@ -63,6 +65,8 @@ class Project:
         self._writer = Writer(cluster, self.api, self.api, *parts)
         self._judge = Judge(cluster, self.api, *parts, self.timeout)
         self.workbench = Workbench(self._writer, self.timeout)
+        self.bursts = Bursts(self._writer, self.record)
+        self.control_plane = ControlPlane(self._writer)
 
     # Its life
 
@@ -159,7 +163,7 @@ class Project:
 
     def act_as(self, user: str) -> None:
         """Send later When steps as a user whom the scenario has given the right to create pods."""
-        actor = self.api.acting_as(user)
+        actor = self._writer.actor.acting_as(user)
         if not any(permits(actor, "create", PODS, self.current) for _ in attempts(self.timeout)):  # through a cache
             raise Broken("the role was bound, but does not let its holder create pods")
         self._writer.actor, self._outcomes.denials_count = actor, True
@@ -212,6 +216,11 @@ class Project:
             self._outcomes.conclude(answer)
         elif self._outcomes.phase is Phase.THEN:
             self._judge.inspected.add(self.cluster.kinds.of(item).resource)
+        return answer
+
+    def dry_run_patch(self, kind: str, name: str, patch: Json) -> Answer:
+        answer = self._writer.rehearse(self._write("PATCH", kind, name, patch, strict=True))
+        self._outcomes.conclude(answer)
         return answer
 
     def run(self, command: Command) -> Answer:

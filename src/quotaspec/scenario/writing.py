@@ -35,6 +35,10 @@ class Write:
     strict: bool = False  # a field that the server does not know is an error
 
     @property
+    def full_query(self) -> dict[str, str]:
+        return {**self.query, "fieldValidation": "Strict"} if self.strict else self.query
+
+    @property
     def change(self) -> Change:
         if self.method == "DELETE" or self.subresource == "eviction":
             return Change.DELETED
@@ -77,16 +81,13 @@ class Writer:
         return self.write(Write("POST", kind, namespace, body=kind.typed(item), strict=strict))
 
     def write(self, write: Write) -> Answer:
-        write = self._guarded(write)
+        write = self.guarded(write)
         kind, change = write.kind, write.change
         self.before(write)
         self.note_write(kind, write.name, change)
         answer = self._send(write)
         if answer.accepted:
-            name = name_of(answer.body) if change is Change.CREATED else write.name
-            if change is Change.CREATED:
-                self.ownership.add(kind, write.namespace, name)
-            self.ownership.note_finalizers(Made(kind, write.namespace, name), write.body or {})
+            self.note_accepted(write, answer)
         if not self.unjudged:
             self.outcomes.conclude(answer)
         elif answer.cause is Cause.NO_PERMISSION:
@@ -97,11 +98,22 @@ class Writer:
                 self.outcomes.dead_keys |= slips.dead_keys(write.body or {}, self.cluster)
         return answer
 
+    def note_accepted(self, write: Write, answer: Answer) -> None:
+        name = name_of(answer.body) if write.change is Change.CREATED else write.name
+        if write.change is Change.CREATED:
+            self.ownership.add(write.kind, write.namespace, name)
+        self.ownership.note_finalizers(Made(write.kind, write.namespace, name), write.body or {})
+
     def dry_run(self, kind: Kind, item: Json) -> Answer:
         write = Write("POST", kind, self.ownership.current, body=self._styled(kind.typed(item)), query=DRY_RUN)
         self.before(write)
         self.sent.append(write)
         return self.actor.request("POST", kind.path(write.namespace), write.body, DRY_RUN)
+
+    def rehearse(self, write: Write) -> Answer:
+        write = replace(write, query=DRY_RUN)
+        self.before(write)
+        return self._send(write)
 
     def before(self, write: Write) -> None:
         if not self.unjudged:
@@ -128,7 +140,7 @@ class Writer:
                 raise
             self.outcomes.defer(error)
 
-    def _guarded(self, write: Write) -> Write:
+    def guarded(self, write: Write) -> Write:
         cluster, ownership, kind, body = self.cluster, self.ownership, write.kind, write.body
         if body is None:
             return write
@@ -164,8 +176,7 @@ class Writer:
         self.sent.append(write)
         if kind.resource == NAMESPACES and write.change is Change.CREATED and write.body:
             return self.cluster.platform.make_namespace(self.sender, write.body["metadata"])
-        path = kind.path(write.namespace, write.name, write.subresource)
-        query = {**write.query, "fieldValidation": "Strict"} if write.strict else write.query
+        path, query = kind.path(write.namespace, write.name, write.subresource), write.full_query
         answer = self.sender.request(write.method, path, write.body, query, patch_type=STRATEGIC_PATCH)
         if answer.status == 415:  # as for kubectl apply: a kind that a CRD defines takes only a plain merge
             return self.sender.request(write.method, path, write.body, query, patch_type=MERGE_PATCH)

@@ -1,8 +1,10 @@
 """One run's clusters, as each of its processes sees them."""
 
+import contextlib
 import dataclasses
 import json
 import secrets
+from collections.abc import Iterator
 from pathlib import Path
 
 from packaging.version import Version
@@ -15,6 +17,7 @@ from quotaspec.kube import kubeconfig
 from quotaspec.model import labels, releases
 from quotaspec.model.errors import Broken, Missing, NoCluster, QuotaspecError, UnknownGate
 from quotaspec.model.faults import FAULTS
+from quotaspec.model.results import Provider
 from quotaspec.policy.cluster import Cluster
 from quotaspec.session import preflight
 from quotaspec.session.capabilities import Capabilities, on_by_default
@@ -105,16 +108,40 @@ class Run:
 
     def cluster_for(self, tags: Tags) -> Cluster:
         """A cluster that has what the tags ask for. Raises Missing if there is none."""
-        cluster = self.main
-        if cluster.release not in tags.releases:
-            raise Missing(f"needs Kubernetes {tags.releases}")
-        gates = [gate for gate in tags.gates if not on_by_default(gate, cluster.release)]
+        cluster, gates = self.main, self._gates_to_switch_on(tags)
         if self._spec and (gates or tags.limited):
             cluster = self._variant(dataclasses.replace(self._spec, gates=gates, limited=tags.limited))
         elif tags.limited:
             raise Missing("needs an API server started with limitedResources, which only a run's own cluster gets")
         elif off := [gate for gate in gates if not self.capabilities(cluster).gate_is_on(gate)]:
             raise Missing(f"needs the feature gate {off[0]}, which is not seen to be on")
+        return self._having_needs(cluster, tags)
+
+    @contextlib.contextmanager
+    def own_cluster(self, tags: Tags) -> Iterator[Cluster]:
+        """The same, for a scenario that needs one to itself. It is like the main cluster, and lasts for this block."""
+        gates = self._gates_to_switch_on(tags)
+        if not self._spec or self._spec.provider is not Provider.LOCAL:
+            raise Missing("needs a control plane of its own, which only a run with --cluster local starts")
+        spec = dataclasses.replace(self._spec, gates=gates, limited=tags.limited)
+        keeper = self.pool.start(dataclasses.replace(spec, owner=secrets.token_hex(8), api_servers=tags.api_servers))
+        cluster = None
+        try:
+            # What is found out about it, and who may disrupt it, is no other cluster's business.
+            cluster = self._connect_when_ready(keeper, keeper.folder)
+            yield self._having_needs(cluster, tags)
+        finally:
+            keeper.stop()
+            if cluster:
+                cluster.api.close()
+                del self._capabilities[cluster]
+
+    def _gates_to_switch_on(self, tags: Tags) -> list[str]:
+        if self.main.release not in tags.releases:
+            raise Missing(f"needs Kubernetes {tags.releases}")
+        return [gate for gate in tags.gates if not on_by_default(gate, self.main.release)]
+
+    def _having_needs(self, cluster: Cluster, tags: Tags) -> Cluster:
         for need in tags.needs:
             self.capabilities(cluster).require(need)
         return cluster
@@ -122,16 +149,19 @@ class Run:
     def _variant(self, spec: Spec) -> Cluster:
         keeper = self.pool.start(spec)
         if keeper.folder not in self._variants:
-            try:
-                self._variants[keeper.folder] = self._connect(keeper.handle())
-            except UnknownGate:
-                raise Missing(f"needs the feature gate {', '.join(spec.gates)}, unknown to this release") from None
-            except NoCluster as error:
-                raise Broken(f"the cluster for this scenario did not start: {error}") from None
+            self._variants[keeper.folder] = self._connect_when_ready(keeper, self.pool.folder)
         return self._variants[keeper.folder]
 
-    def _connect(self, handle: Handle) -> Cluster:
-        cluster = Cluster(handle, self.id, self.pool.folder, self.options)
+    def _connect_when_ready(self, keeper: pool.Keeper, folder: Path) -> Cluster:
+        try:
+            return self._connect(keeper.handle(), folder)
+        except UnknownGate:
+            raise Missing(f"needs the feature gate {', '.join(keeper.spec.gates)}, unknown to this release") from None
+        except NoCluster as error:
+            raise Broken(f"the cluster for this scenario did not start: {error}") from None
+
+    def _connect(self, handle: Handle, folder: Path | None = None) -> Cluster:
+        cluster = Cluster(handle, self.id, folder or self.pool.folder, self.options)
         self._capabilities[cluster] = Capabilities(cluster)
         return cluster
 
