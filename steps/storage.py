@@ -1,13 +1,16 @@
 """Claims, and the classes that they name. A class "gold" is really ${namespace}-gold, which provisions nothing."""
 
-from quotaspec.model.fields import Json, dig
-from quotaspec.model.pods import claim_spec, manifest
+import secrets
+
+from quotaspec.kube.waiting import Subject
+from quotaspec.model.kinds import STORAGE_CLASSES
+from quotaspec.model.pods import NO_PROVIDER, claim_spec, expandable_class, manifest, volume_for
+from quotaspec.policy.binding import await_phase
 from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import Quantity
 from quotaspec.steps.sentences import creation, given, when
 
 _CLAIMS = "persistentvolumeclaims"
-_DRIVER = "quotaspec.invalid"
 
 
 def _claim(project: Project, name: str, size: str, storage_class: str = "manual", **fields: object) -> None:
@@ -15,10 +18,7 @@ def _claim(project: Project, name: str, size: str, storage_class: str = "manual"
 
 
 def _await_phase(project: Project, kind: str, name: str, phase: str) -> None:
-    def check(item: Json) -> str | None:
-        return None if (seen := dig(item, "status", "phase")) == phase else f'"{name}" is {seen}, not {phase}.'
-
-    project.wait(kind, name, check)
+    await_phase(project.api, Subject(project.kind(kind), project.current, name), phase, project.timeout)
 
 
 @creation('a claim "{name}" of {size}')
@@ -48,21 +48,38 @@ def claim_with_attributes(project: Project, name: str, size: Quantity, attribute
 @given('a bound claim "{name}" of {size} with attributes class "{attributes}"')
 def bound_claim(project: Project, name: str, size: Quantity, attributes: str) -> None:
     """Bound to a PersistentVolume that has no storage behind it, so it needs disruption."""
-    volume = {
-        "accessModes": ["ReadWriteOnce"],
-        "capacity": {"storage": size},
-        "csi": {"driver": _DRIVER, "volumeHandle": project.own(name)},
-        "storageClassName": project.own("manual"),
-        "volumeAttributesClassName": project.own(attributes),
-    }
-    project.create(manifest("persistentvolumes", project.own(name), spec=volume))
-    _await_phase(project, "persistentvolumes", name, "Available")  # else the claim waits 15 s for a second look
-    claim_with_attributes(project, name, size, attributes)
-    _await_phase(project, _CLAIMS, name, "Bound")
+    _bind(project, name, size, "manual", volumeAttributesClassName=project.own(attributes))
+
+
+@creation('a bound claim "{name}" of {size} in class "{storage_class}"')
+def bound_claim_in_class(project: Project, name: str, size: Quantity, storage_class: str) -> None:
+    """The same, in a class that is made for it and lets it grow."""
+    _bind(project, name, size, _expandable(project, storage_class))
+
+
+@creation('a bound claim "{name}" of {size} in class "{storage_class}" with attributes class "{attributes}"')
+def bound_claim_with_both(project: Project, name: str, size: Quantity, storage_class: str, attributes: str) -> None:
+    """The same, with volumeAttributesClassName."""
+    _bind(project, name, size, _expandable(project, storage_class), volumeAttributesClassName=project.own(attributes))
+
+
+def _expandable(project: Project, storage_class: str) -> str:
+    if not project.has_made(STORAGE_CLASSES, project.own(storage_class)):
+        project.create(expandable_class(project.own(storage_class)))
+    return storage_class
+
+
+def _bind(project: Project, name: str, size: str, storage_class: str, **fields: object) -> None:
+    spec = {**claim_spec(size, project.own(storage_class)), **fields}
+    volume = project.own(f"{name}-{secrets.token_hex(2)}")  # a claim of that name may have had one before
+    if project.create(volume_for(volume, spec)).accepted:
+        _await_phase(project, "persistentvolumes", volume, "Available")  # else the claim waits 15 s for a second look
+        if project.create(manifest(_CLAIMS, name, spec={**spec, "volumeName": volume})).accepted:
+            _await_phase(project, _CLAIMS, name, "Bound")
 
 
 @when('I make "{name}" the default storage class')
 def default_class(project: Project, name: str) -> None:
     """Create the class as the cluster's default, which needs disruption."""
     metadata = {"name": project.own(name), "annotations": {"storageclass.kubernetes.io/is-default-class": "true"}}
-    project.create({"kind": "storageclasses.storage.k8s.io", "metadata": metadata, "provisioner": f"{_DRIVER}/none"})
+    project.create({"kind": "storageclasses.storage.k8s.io", "metadata": metadata, "provisioner": NO_PROVIDER})

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from quotaspec.model.errors import BadInput
 from quotaspec.model.fields import Json, maps_in
-from quotaspec.model.pods import claim_spec, container, manifest, pod_spec
+from quotaspec.model.pods import affinity, claim_spec, container, manifest, pod_spec
 from quotaspec.scenario.project import Project
 from quotaspec.steps.arguments import AMOUNTS, read_amounts
 from quotaspec.steps.sentences import Reader
@@ -15,11 +15,6 @@ from quotaspec.steps.sentences import Reader
 _SIDE = rf"(requests|limits) ({AMOUNTS})"
 _NEW_CONTAINER = re.compile(r'an? (container|init container|sidecar) "([^"]+)" with (.+)')
 _CLASS_FIELDS = ("priorityClassName", "runtimeClassName", "nodeName", "storageClassName")
-
-
-def _affinity(reach: Json) -> Json:
-    term = {"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"app": "other"}}, **reach}
-    return {"affinity": {"podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}}
 
 
 # How each is written, its pattern, and the fields of the pod's spec that it gives.
@@ -41,11 +36,11 @@ POD_TRAITS: dict[str, tuple[str, Callable[..., Json]]] = {
         r'an ephemeral volume "([^"]+)"',
         lambda name: {"volumes": [{"name": name, "ephemeral": {"volumeClaimTemplate": {"spec": claim_spec("1Gi")}}}]},
     ),
-    "affinity within its namespace": ("affinity within its namespace", lambda: _affinity({})),
-    "affinity to a named namespace": ("affinity to a named namespace", lambda: _affinity({"namespaces": ["other"]})),
+    "affinity within its namespace": ("affinity within its namespace", lambda: affinity({})),
+    "affinity to a named namespace": ("affinity to a named namespace", lambda: affinity({"namespaces": ["other"]})),
     "affinity to selected namespaces": (
         "affinity to selected namespaces",
-        lambda: _affinity({"namespaceSelector": {"matchLabels": {"team": "other"}}}),
+        lambda: affinity({"namespaceSelector": {"matchLabels": {"team": "other"}}}),
     ),
 }
 PHRASES = (

@@ -1,6 +1,7 @@
 """The command line. Each command's module is imported only when it is used, which keeps --help quick."""
 
 import argparse
+import functools
 import importlib
 import os
 import sys
@@ -47,10 +48,13 @@ def _fit_arguments(fit: argparse.ArgumentParser) -> None:
     fit.add_argument("--json", action="store_true", help="print JSON instead")
 
 
-def _audit_arguments(audit: argparse.ArgumentParser) -> None:
-    def option(name: str, purpose: str, **more: Any) -> None:
-        audit.add_argument(f"--{name}", **{**OPTIONS.get(name, {}), **more, "help": purpose})
+def _add_option(command: argparse.ArgumentParser, name: str, purpose: str, **more: Any) -> None:
+    """One of a run's that means something else here, or a new one."""
+    command.add_argument(f"--{name}", **{**OPTIONS.get(name, {}), **more, "help": purpose})
 
+
+def _audit_arguments(audit: argparse.ArgumentParser) -> None:
+    option = functools.partial(_add_option, audit)
     option("kubeconfig", "the cluster to read")
     option("namespace", "may be repeated (default: all that you may list)", metavar="NAME", action="append", default=[])
     option(
@@ -63,6 +67,19 @@ def _audit_arguments(audit: argparse.ArgumentParser) -> None:
     option("cluster", "the kind of throwaway cluster that recounts (default: local)", choices=("local", "k3s"))
     option("kubernetes", "its release (default: the nearest to the cluster's)")
     option("timeout", "how long its controllers may take (default: 120)")
+
+
+def _explore_arguments(explore: argparse.ArgumentParser) -> None:
+    explore.add_argument("--minutes", metavar="N", type=positive(float), default=3, help="to search for (default: 3)")
+    explore.add_argument("--sequences", metavar="N", type=positive(int), help="stop sooner, after so many")
+    explore.add_argument("--seed", metavar="N", type=int, help="which sequences are drawn (default: a random one)")
+    helps = {
+        "out": "feature files go to DIR/found (default: reports/explore)",
+        "jobs": "sequences at a time (default: 8)",
+        "cluster": "the kind of throwaway cluster (default: local)",
+    }
+    for name, purpose in helps.items():
+        _add_option(explore, name, purpose)
 
 
 def parser() -> argparse.ArgumentParser:
@@ -95,6 +112,7 @@ def parser() -> argparse.ArgumentParser:
     _fit_arguments(command("fit", "fit", "find out whether an application fits a quota", *_ONE_CLUSTER))
     purpose = "find what is wrong in live namespaces, or what a policy would break"
     _audit_arguments(command("audit", "audit", purpose, "context", "cluster-name", "no-html"))
+    _explore_arguments(command("explore", "explore", "hunt for new bugs with random operations", "kubernetes", "fault"))
     command("lint", "run", "check feature files, with no cluster", paths="*")
     steps = command("steps", "steps", "list the sentences, with an example of each")
     steps.add_argument("word", nargs="?", default="", metavar="WORD", help="only those that mention this")

@@ -75,5 +75,23 @@ def claim_spec(size: str, storage_class: str = "manual") -> Json:
     return {"accessModes": ["ReadWriteOnce"], "resources": resources, "storageClassName": storage_class}
 
 
+def expandable_class(name: str) -> Json:
+    fields = {"provisioner": NO_PROVIDER, "allowVolumeExpansion": True}
+    return manifest("StorageClass", name, apiVersion="storage.k8s.io/v1", **fields)
+
+
+def volume_for(name: str, claim: Json) -> Json:
+    """One that this claim's spec can be bound to, with no storage behind it."""
+    spec: Json = {field: claim[field] for field in ("storageClassName", "volumeAttributesClassName") if field in claim}
+    spec |= {"accessModes": ["ReadWriteOnce"], "capacity": claim["resources"]["requests"]}
+    spec["csi"] = {"driver": NO_PROVIDER.partition("/")[0], "volumeHandle": name}
+    return manifest("PersistentVolume", name, apiVersion="v1", spec=spec)
+
+
+def affinity(reach: Json) -> Json:
+    term = {"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"app": "other"}}, **reach}
+    return {"affinity": {"podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}}
+
+
 def template(name: str, spec: Json) -> Json:
     return {"metadata": {"labels": {"app": name}}, "spec": spec}
