@@ -18,7 +18,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mutations import Mutations, Step, as_it_was, subject_of, written_mutations
+from mutations import Mutations, Step, as_it_was, spoiling_steps, subject_of, written_mutations
 
 from quotaspec.cli.run import checked_items
 from quotaspec.fixtures.cases import Case
@@ -145,6 +145,8 @@ def mutants_of(scenario: Scenario, origin: str, steps_held: int, folder: Path) -
         if step.phase == Phase.THEN:
             for kind, wrong in (*_earlier_states(scenario, at, folder), *written_mutations(step)):
                 yield Mutant(kind, origin, scenario.cut_off(at, wrong))
+            for kind, spoiling in spoiling_steps(scenario.steps[:at], step):
+                yield Mutant(kind, origin, scenario.cut_off(at, spoiling, step))
 
 
 def find_mutants(cases: list[Case], folder: Path, arguments: list[str]) -> list[Mutant]:

@@ -36,10 +36,14 @@ _FIGURE = re.compile(r"(?<![\w.-])[0-9]+(?=(?:\.[0-9]+)?(?:[mkMGTPE]i?)?(?![\w-]
 _WORD = re.compile(r"(?<!\$\{)\b\w+")
 _TEXT = re.compile(r'(?:with|words|warning|containing|prints|gives) "(.*)"$')
 _REASON = re.compile(r'Warning event "(\w+)"')
-_AMOUNTS = re.compile(r'(?:" has used|" has(?= requests| limits)|admitted is|^it needs) (.*)')
+_AMOUNTS = re.compile(r'(?:" has used|" peaked at|" has(?= requests| limits)|admitted is|^it needs) (.*)')
 _OBJECT = re.compile(r'([\w. -]+) "([^"]+)" (has:|does not exist|has used|shows:|keeps showing|has (?=req|lim|no res))')
 _COUNT = re.compile(r"the project holds ([0-9]+) (.+)")
+_SHARE = re.compile(r"(all|none|(at most |at least )?([0-9]+)) of the requests are .*")
+_COMPARISON = re.compile(r'quotas? "([^"]+)" (?:has used just what exists|and "[^"]+" show the same usage)')
 _OPPOSITES = (
+    (r'(quota "[^"]+") was never exceeded', r"\1 was exceeded"),
+    (r'(quota "[^"]+") was exceeded', r"\1 was never exceeded"),
     (r"the request is accepted.*", "the request is refused"),
     (r"the request (is refused|fails|is denied).*", "the request is accepted"),
     (r"the request (fails|is denied).*", "the request is refused"),
@@ -78,6 +82,27 @@ def _wrong_sentences(step: Step) -> Mutations:
     if match := _COUNT.fullmatch(step.text):
         for wrong in _neighbours(match[1]):
             yield "figure in a count", replace(step, text=_put(step.text, match, wrong, 1))
+    if match := _SHARE.fullmatch(step.text):
+        for wrong in _other_shares(*match.groups()):
+            yield "share of a burst", replace(step, text=_put(step.text, match, wrong, 1))
+
+
+def _other_shares(share: str, bound: str | None, figure: str | None) -> list[str]:
+    """Those that cannot hold where this one does."""
+    if figure is None:
+        return ["none"] if share == "all" else ["all", "at least 1"]
+    if bound:
+        return [f"at least {int(figure) + 1}" if bound == "at most " else f"at most {int(figure) - 1}"]
+    return _neighbours(figure)
+
+
+def spoiling_steps(earlier: tuple[Step, ...], step: Step) -> Mutations:
+    """A comparison has no figure to make wrong. A step that goes before it makes the cluster wrong instead."""
+    if match := _COMPARISON.fullmatch(step.text):
+        made = (re.search(rf'a quota "{re.escape(match[1])}" of ([^=]+)=', each.text) for each in earlier)
+        for key in (each[1] for each in made if each):
+            patch = yaml.safe_dump({"used": {key: "7777"}})
+            yield "usage spoilt", Step("when", f'I patch the status of quota "{match[1]}" with:', yaml=patch)
 
 
 def _put(text: str, match: re.Match[str], new: str, group: int = 0) -> str:

@@ -1,7 +1,7 @@
 """Many requests at once. None is sent again, so a conflict on a quota shows. A 5xx makes the scenario broken.
 
 HOW_MANY is all, none, a number, "at most N" or "at least N". FATES is accepted, refused or "in conflict", or two of
-these joined by "or". Each fate but the first that a request met must be named by a Then step.
+these joined by "or". If any request was refused or in conflict, a Then step must name that fate.
 """
 
 import re

@@ -113,3 +113,33 @@ Feature: A quota that counts also refuses
       When I work in project "main"
       And I create a secret "mysecret-2"
       Then the request is refused with "exceeded quota: crq"
+
+  @slow @api-servers:2
+  Rule: Plain Kubernetes, on two API servers
+    The reporter's cluster had two masters. If only one lacks the plugin, whether a request is refused depends on
+    which of them it reaches, so each is asked.
+
+    Background:
+      Given the project is filled up to 9 secrets
+      And a quota "crq" of secrets=10
+
+    Scenario: Two API servers: one creates the 10th secret, and each refuses the 11th
+      When I talk to API server 1
+      And I create a secret "mysecret-1"
+      Then the request is accepted
+      When I create a secret "mysecret-2"
+      Then the request is refused with "exceeded quota: crq, requested: secrets=1, used: secrets=10, limited: secrets=10"
+      When I talk to API server 2
+      And I create a secret "mysecret-2"
+      Then the request is refused with "exceeded quota: crq, requested: secrets=1, used: secrets=10, limited: secrets=10"
+      And quota "crq" has used secrets=10
+
+    Scenario: Two API servers: the quota holds while one is down, and when it is back
+      When I stop API server 1
+      And I create a secret "mysecret-1"
+      And I create a secret "mysecret-2"
+      Then the request is refused with "exceeded quota: crq"
+      When I start API server 1
+      And I talk to API server 1
+      And 5 clients create 10 secrets at once
+      Then all of the requests are refused with "exceeded quota: crq"

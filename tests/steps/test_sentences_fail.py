@@ -15,12 +15,19 @@ REFUSED = 'Given a quota "q" of pods=0\nWhen I create a pod "p" with no resource
 LIMITS = 'Given a limit range "lr" with:\n|type|resource|min|max|\n|Container|memory|100Mi|1Gi|\n|Container|cpu||1|\n'
 WORKLOAD = 'Given a quota "q" of pods=0\nAnd a replica set "w" of 1 pod with no resources\n'
 DEPLOYMENT = 'Given a quota "q" of pods=%d\nAnd a deployment "w" of 2 pods with no resources\n'
+BURST = 'Given a quota "q" of pods=2\nWhen 1 client creates 5 pods at once, each with no resources\n'
+WATCHED = 'Given a quota "q" of requests.cpu=1500m\nAnd I watch quota "q"\nAnd a pod "p" with requests cpu=1\n'
 USAGE = "\n| resource | used | hard |\n| pods | 1 | 2 |"
 CRQ = 'Given a project "a" labelled "t=a"\nAnd a cluster quota "c" on projects labelled "t=a" with:\n|resource|hard|\n|pods|2|\n'
 
 
 def yaml(step, text):
     return f'{step}\n"""\n{textwrap.dedent(text).strip()}\n"""\n'
+
+
+def claiming(used):
+    """Steps that make a quota's status wrong, as a race does."""
+    return yaml('When I patch the status of quota "q" with:', f"used: {{requests.cpu: {used}}}")
 
 
 def shop(quota):
@@ -51,6 +58,37 @@ ABSENT_WEBHOOK = """
 
 # Each is named for the sentence that fails in it, with the text that its message must hold.
 FAILURES = {
+    "HOW_MANY of the requests are FATES": (
+        BURST + "Then at least 3 of the requests are accepted or in conflict",
+        "2 accepted, 3 refused, 0 in conflict.\n  403 .*exceeded quota",
+    ),
+    'HOW_MANY of the requests are refused with "TEXT"': (
+        BURST + 'Then 3 of the requests are refused with "limited: pods=5"',
+        "refusal: .*limited: pods=2",
+    ),
+    # By the time of the Then step the second pod is gone, and the status never showed more than one.
+    'quota "NAME" was never exceeded': (
+        WATCHED + claiming(0) + 'And I create a pod "more" with requests cpu=600m\nAnd I delete pod "more"\n'
+        'Then quota "q" was never exceeded',
+        "2 pods came to 1600m, and hard is 1500m",
+    ),
+    'quota "NAME" was exceeded': (
+        WATCHED + 'And the node reports pod "p" as Succeeded\nAnd a pod "next" with requests cpu=1500m\n'
+        'Then quota "q" was exceeded',
+        "stayed within",
+    ),
+    'quota "NAME" peaked at AMOUNTS': (
+        WATCHED + 'When I delete pod "p"\nThen quota "q" peaked at requests.cpu=0',
+        r"requests\.cpu +0 +1$",
+    ),
+    'quota "NAME" has used just what exists': (
+        WATCHED + claiming("1200m") + 'Then quota "q" has used just what exists',
+        r"requests\.cpu +1 +1200m",
+    ),
+    'quotas "NAME" and "OTHER" show the same usage': (
+        WATCHED + 'And a quota "r" of requests.cpu=9\n' + claiming(0) + 'Then quotas "q" and "r" show the same usage',
+        r"requests\.cpu +0 +1",
+    ),
     "it fits": (shop("pods=3") + "Then it fits", "stuck"),
     "it fits, or is only slowed": (shop("pods=2") + "Then it fits, or is only slowed", "exceeded quota: q"),
     "it is slowed": (shop("pods=9") + "Then it is slowed", "fits"),
@@ -160,6 +198,29 @@ OPENSHIFT_FAILURES = {
     ),
 }
 ACCIDENTS = {
+    "refusals of a burst unchecked": (BURST + "Then 2 of the requests are accepted", "failed", "are refused. looked"),
+    "a bound that always holds": (BURST + "Then at most 5 of the requests are refused", "broken", "always hold"),
+    "a burst as one request": (ACCEPTED + BURST + "Then the request is accepted", "broken", "no request to judge"),
+    "one request as a burst": (ACCEPTED + "Then all of the requests are accepted", "broken", "no requests to judge"),
+    "a refused burst as set-up": (BURST.replace("When", "And") + "Then the project holds 2 pods", "broken", "403"),
+    "a burst of invalid objects": (
+        "When 1 client creates 2 pods at once, each with requests cpu=2 and limits cpu=1\n"
+        "Then all of the requests are refused",
+        "broken",
+        "is invalid",
+    ),
+    "no watch": (QUOTA + 'Then quota "q" was never exceeded', "broken", "nothing was seen"),
+    "a watch too late": (QUOTA + 'When I watch quota "q"\nThen quota "q" was never exceeded', "broken", "just begun"),
+    "a watched quota changed": (
+        WATCHED + 'When I set quota "q" to requests.cpu=1m\nThen quota "q" was never exceeded',
+        "broken",
+        "has changed since",
+    ),
+    "quotas with no key in common": (
+        QUOTA + 'And a quota "r" of services=1\nThen quotas "q" and "r" show the same usage',
+        "broken",
+        "nothing to compare",
+    ),
     "no such quota": ('Then quota "q" has used pods=0', "broken", '"q" does not exist'),
     "deleted quota": (QUOTA + 'When I delete quota "q"\nThen quota "q" has used pods=0', "failed", "does not exist"),
     **{

@@ -48,6 +48,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             for line in [] if fault == "stall" else response:
                 self.wfile.write(b"%x\r\n%s\r\n" % (len(line), line))
+            if fault != "stall":
+                self.wfile.write(b"0\r\n\r\n")
             self.rfile.read(1)  # until the client gives up
         return self.drop()
 

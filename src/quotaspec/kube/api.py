@@ -123,8 +123,13 @@ class Api:
             problem = str(answer)
         raise Broken(f"{method} {path} still got {problem} after {REQUEST_SECONDS:g} s")
 
-    def watch(self, path: str, query: Mapping[str, str], deadline: float) -> Generator[Json, None, None]:
-        """Watch events, until the deadline or the end of the connection. A refusal comes as an ERROR event."""
+    def watch(
+        self, path: str, query: Mapping[str, str], deadline: float, *, tell_end: bool = False
+    ) -> Generator[Json, None, None]:
+        """Watch events, until the deadline or the end of the connection. A refusal comes as an ERROR event.
+
+        With tell_end, an END event says that the server finished its answer, and was not cut off.
+        """
         path += "?" + urlencode({**query, "watch": "true"})
         try:
             response = self._open("GET", path, None, "application/json", _left(deadline), preload=False)
@@ -145,6 +150,8 @@ class Api:
                     return
                 if socket := getattr(response.connection, "sock", None):
                     socket.settimeout(_left(deadline))
+            if tell_end:
+                yield {"type": "END"}
         except (HTTPError, ValueError):
             return
         finally:

@@ -3,12 +3,12 @@
 import secrets
 
 from quotaspec.kube.api import DRY_RUN
-from quotaspec.kube.discovery import Kind, Kinds
+from quotaspec.kube.discovery import Kind
 from quotaspec.kube.patience import attempts
 from quotaspec.model import labels
 from quotaspec.model.answer import Cause
 from quotaspec.model.errors import Broken
-from quotaspec.model.fields import Json
+from quotaspec.model.fields import Json, name_of
 from quotaspec.model.kinds import ACCOUNTS, ADMISSION_GROUP, PRIORITY_CLASSES, RUNTIME_CLASSES, Role
 from quotaspec.model.pods import pod_spec
 from quotaspec.policy.cluster import Cluster
@@ -27,11 +27,15 @@ def await_class(cluster: Cluster, namespace: str, kind: Kind, name: str, seconds
     raise Broken(f"admission did not learn of the class: {unaware[0]}")
 
 
-def await_kind(cluster: Cluster, resource: str, seconds: float) -> None:
+def await_kind(cluster: Cluster, definition: Json, seconds: float) -> None:
+    """Until each API server serves each of its versions."""
+    resource, spec = name_of(definition), definition.get("spec") or {}
+    paths = [f"/apis/{spec['group']}/{each['name']}" for each in spec.get("versions") or () if each["served"]]
+    plural = f'"{resource.partition(".")[0]}"'
     for _ in attempts(seconds):
         cluster.kinds.forget()
-        views = [Kinds(api) for api in cluster.api_servers] if len(cluster.api_servers) > 1 else []
-        if all(any(kind.resource == resource for kind in view.all()) for view in (*views, cluster.kinds)):
+        is_served = all(plural in api.ping(path)[1] for api in cluster.api_servers for path in paths)
+        if is_served and any(kind.resource == resource for kind in cluster.kinds.all()):
             return
     raise Broken(f"{resource} was defined, but is not served")
 

@@ -60,7 +60,7 @@ class Enforcement:
             self.await_defaults(namespace, ACCOUNTS)
             admission.await_class(self._cluster, namespace, kind, name_of(item), self._seconds)
         elif item and kind.resource == DEFINITIONS:
-            admission.await_kind(self._cluster, name_of(item), self._seconds)
+            admission.await_kind(self._cluster, item, self._seconds)
         elif item and kind.resource == NAMESPACES:
             self.await_cluster_policies(name_of(item))
             for quota_kind, name in self._spanning_quotas:

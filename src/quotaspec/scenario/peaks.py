@@ -25,6 +25,7 @@ class QuotaWatch:
         self._project, self._namespace = project, project.current
         self.quota = project.get(QUOTAS, name)
         self._charges = Charges(project, self.quota)
+        self._steps_before = len(project.record.steps)
         self._histories: dict[Kind, History] = {}
 
     def begin(self) -> None:
@@ -38,6 +39,8 @@ class QuotaWatch:
 
     def peaks(self) -> dict[str, Peak]:
         """For each counted key, from the beginning until the workloads are at rest."""
+        if len(self._project.record.steps) == self._steps_before + 1:
+            raise Slip("the watch has only just begun, and has seen nothing: put it before what it is about")
         now = self._project.get(QUOTAS, name_of(self.quota))  # which waits for the controllers
         if _identity(now) != _identity(self.quota):
             raise Slip(f'quota "{name_of(now)}" has changed since the watch began: watch it again after the change')
