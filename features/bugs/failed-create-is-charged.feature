@@ -6,7 +6,7 @@ Feature: A create that fails is not charged
   5 minutes later, takes that back. Upstream accepted the report as a bug, then closed it with no fix: its maintainers
   describe the overcount as a deliberate trade-off.
 
-  @broken-in:>=1.17
+  @broken-in:>=1.17 @cause:free-refusal/name-taken
   Scenario: Creating the same claim three times leaves room for another
     Given a quota "q" of requests.storage=3Gi
     And a claim "data" of 1Gi

@@ -5,7 +5,7 @@ Feature: A pod that is older than a CPU quota takes a deadline
   accepted from 1.17 to 1.32, and refused again on 1.33 and 1.34. The likely cause, not confirmed, is the check added in
   1.33 for deadlines that move a pod between quota scopes. No upstream report of this regression is known.
 
-  @broken-in:>=1.33
+  @broken-in:>=1.33 @cause:harmless-edit/pod-deadline/must-specify
   Scenario: A pod with no resources takes a deadline under a CPU quota
     Given a pod "p" with no resources
     And a quota "q" of requests.cpu=1

@@ -5,7 +5,7 @@ Feature: Moving CPU between containers needs no room
   accepted. The fault shows from 1.29 to 1.34. A maintainer reported the same overcount in the scheduler, and 1.37 fixes
   that. The fix probably covers quotas too, but 1.37 has not been tested.
 
-  @since:1.27 @gate:InPlacePodVerticalScaling @broken-in:>=1.27,<1.37
+  @since:1.27 @gate:InPlacePodVerticalScaling @broken-in:>=1.27,<1.37 @cause:harmless-edit/pod-resize/exceeded
   Scenario: 800m and 200m are swapped in a full quota
     Given a quota "q" of requests.cpu=1
     And a running pod "p" with requests cpu=800m and a container "two" with requests cpu=200m

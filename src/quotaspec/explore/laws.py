@@ -96,8 +96,10 @@ class Referee:
         if not operation.is_edit or operation.dry_run:
             return
         if answer.cause is Cause.LIMIT_RANGE:
-            named = {place[-1] for place in _figures(operation.body)}
-            if not named & {each.resource for each in bounds_named(answer.message)}:
+            named, before = _figures(operation.body), _figures(move.before)
+            raises = any(place not in before or quantity(named[place]) > quantity(before[place]) for place in named)
+            at_fault = {each.resource for each in bounds_named(answer.message)}
+            if not raises and not any(place[-1] in at_fault for place in named):
                 yield Violation(Law.HARMLESS_EDIT, f"{_what(operation)}/limit-range", answer.reason)
         elif answer.cause is Cause.QUOTA and self._raises_nothing(move):
             how = "exceeded" if amounts_requested(answer.message) else "must-specify"
