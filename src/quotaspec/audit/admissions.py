@@ -25,10 +25,11 @@ class Rules(NamedTuple):
 
     @classmethod
     def of(cls, policy: Policy) -> "Rules":
-        quotas = {
-            each.name: (each.scope, tuple(sorted(each.hard.keys() & COMPUTE_KEYS))) for each in policy.quotas.values()
-        }
-        demanding = sorted((name, scope, keys) for name, (scope, keys) in quotas.items() if keys)
+        demanding = sorted(
+            (each.copy_name, each.scope, tuple(sorted(keys)))
+            for each in policy.quotas.values()
+            if (keys := each.hard.keys() & COMPUTE_KEYS)
+        )
         return cls(tuple(sorted(policy.limit_ranges.values())), tuple(demanding))
 
 

@@ -27,6 +27,10 @@ class Demand:
     others: tuple[Copy, ...] = ()  # what must be made besides
 
     @property
+    def deployer(self) -> Copy | None:
+        return next((each for each in self.others if each.resource == PODS), None)
+
+    @property
     def made(self) -> tuple[Copy, ...]:
         return (self.pod, *self.others) if self.pod else self.others
 
@@ -61,7 +65,10 @@ class Workload:
         new = self._next_pod(top.template)
         if top.pace:
             yield Demand(Check.CANNOT_ROLL_OUT, others=(stage.revision(top.makes),))
-            yield Demand(Check.CANNOT_ROLL_OUT, new, top.wants, staying, top.pace, tuple(filter(None, [top.deployer])))
+            deployer = (top.deployer,) if top.deployer else ()
+            if top.first_step and staying:
+                yield Demand(Check.CANNOT_ROLL_OUT, new, top.first_step, others=deployer)
+            yield Demand(Check.CANNOT_ROLL_OUT, new, top.wants, staying, top.pace, deployer)
         most = max(top.wants, namespace.most_replicas.get(self.title, 0))
         if most > len(staying):
             yield Demand(Check.CANNOT_SCALE, new, most - len(staying), others=_missing_claims(top, most, namespace))

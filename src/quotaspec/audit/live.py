@@ -60,6 +60,7 @@ class Live:
         self._asked = asked
         self.names = self._find_namespaces(asked)
         proposal.require_homes(self.names)
+        proposal.require_projects(self.names, None if NAMESPACES in self.unread else self._projects)
         self._classes = self._read_classes()
 
     @property
@@ -152,6 +153,7 @@ class Live:
 
         if not self._cluster.kinds.registered(CLUSTER_QUOTAS.partition(".")[2]):
             return
+        self._read_projects()  # again, or one that has come since would put the total in the wrong
         try:
             for item in list(self._list(CLUSTER_QUOTAS)):
                 projects = selected(item)
@@ -160,12 +162,16 @@ class Live:
         except NotChecked:
             self._read(APPLIED_QUOTAS, look, lambda each, item: each.policy.add(item, each.name, selected(item)))
 
+    def _read_projects(self) -> list[Json]:
+        """A user of OpenShift who may not list namespaces is shown their own projects."""
+        if items := self._list_if_allowed(NAMESPACES) or self._list_if_allowed(PROJECTS):
+            self._projects = {
+                name_of(each): {key: each["metadata"].get(key) for key in ("labels", "annotations")} for each in items
+            }
+        return items
+
     def _find_namespaces(self, asked: Collection[str]) -> list[str]:
-        ending = set()
-        for resource in (NAMESPACES, PROJECTS):  # a user of OpenShift is shown their own projects
-            for item in self._list_if_allowed(resource) if not self._projects else ():
-                self._projects[name_of(item)] = {key: item["metadata"].get(key) for key in ("labels", "annotations")}
-                ending |= {name_of(item)} if "deletionTimestamp" in item["metadata"] else set()
+        ending = {name_of(each) for each in self._read_projects() if "deletionTimestamp" in each["metadata"]}
         if self._projects and (unknown := [name for name in asked if name not in self._projects]):
             raise BadInput(f'this user sees no namespace "{unknown[0]}" at {self._cluster.api.server}')
         if not self._projects:

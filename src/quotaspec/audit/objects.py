@@ -1,5 +1,6 @@
 """What an audit keeps of each live object."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -55,6 +56,7 @@ class Controller:
     claims: tuple[tuple[str, Copy], ...] = ()  # with what their names start with
     first_ordinal: int = 0
     deployer: Copy | None = None
+    first_step: int = 0  # the new pods that a deployer waits for before it takes an old one away
     stalled: bool = False
     names_runtime_class: bool = False
 
@@ -141,12 +143,16 @@ def _deployment(item: Json, classes: Classes) -> Json:
 
 def _deployment_config(item: Json, classes: Classes) -> Json:
     spec, strategy = item["spec"], item["spec"]["strategy"]
-    pace = copies.as_text({"type": "Recreate"})
+    replicas = 0 if spec.get("test") else spec.get("replicas", 0)
+    pace, first_step = copies.as_text({"type": "Recreate"}), 0
     if strategy["type"] == "Rolling":
-        pace = _rolling(dig(strategy, "rollingParams", "maxSurge"), dig(strategy, "rollingParams", "maxUnavailable"))
+        surge = dig(strategy, "rollingParams", "maxSurge") or 0
+        pace = _rolling(surge, dig(strategy, "rollingParams", "maxUnavailable"))
+        first_step = math.ceil(int(surge[:-1]) * replicas / 100) if isinstance(surge, str) else surge
     deployer = {"containers": [{"name": "deployment", "resources": strategy.get("resources")}]}
     return {
-        "wants": 0 if spec.get("test") else spec.get("replicas", 0),
+        "wants": replicas,
+        "first_step": min(first_step, replicas),
         "pace": "" if spec.get("paused") else pace,
         "makes": kinds.CONTROLLERS,
         "deployer": classes.pod({"spec": {**deployer, "activeDeadlineSeconds": 1}}),

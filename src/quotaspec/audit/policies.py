@@ -9,6 +9,7 @@ from quotaspec.model.fields import Json, dig, name_of, selects
 from quotaspec.model.quotas import quota_limits, quota_shares, quota_spec, quota_status
 
 CLUSTER_QUOTA = "ClusterResourceQuota"
+CLUSTER_PREFIX = "quotaspec-cluster."
 Projects = Mapping[str, Json | None]
 """Every namespace that is known, with its labels and annotations if this user may see them."""
 
@@ -23,12 +24,18 @@ class Quota:
     scope: str  # its scopes and scope selector, as JSON
     status: Json | None  # this namespace's share; None for one that is only proposed
     version: str = ""
-    total: Json = field(default_factory=dict)  # the usage of a cluster quota
+    total: Json = field(default_factory=dict)  # the hard and used figures of all of it, which admission goes by
     shares: Mapping[str, Json] = field(default_factory=dict)  # the usage of each project that a cluster quota selects
+    strays: tuple[str, ...] = ()  # the projects that a cluster quota counts, and does not select
 
     @property
     def title(self) -> str:
         return f"{self.kind}/{self.name}"
+
+    @property
+    def copy_name(self) -> str:
+        """The copy of a cluster quota is a plain one, and the project's own may have the same name."""
+        return CLUSTER_PREFIX + self.name if self.kind == CLUSTER_QUOTA else self.name
 
     @classmethod
     def of(cls, item: Json, namespace: str, selected: Iterable[str] = ()) -> Self:
@@ -42,8 +49,9 @@ class Quota:
             scope,
             shares.get(namespace, {}) if version else None,
             version or "",
-            quota_status(item).get("used") or {},
+            quota_status(item),
             {name: dig(shares, name, "used") or {} for name in selected},
+            tuple(sorted(shares.keys() - {namespace, *selected})),
         )
 
 

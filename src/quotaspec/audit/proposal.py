@@ -14,6 +14,8 @@ from quotaspec.model.errors import BadInput, Slip
 from quotaspec.model.fields import Json, dig, name_of
 from quotaspec.policy.cluster import Cluster
 
+_SELECTOR_FORM = "spec.selector must have labels or annotations, and labels must have matchLabels or matchExpressions"
+
 
 @dataclass
 class Proposal:
@@ -43,6 +45,16 @@ class Proposal:
             if (home := _home(entry.body)) and home not in existing:
                 raise BadInput(f'{entry.source}: it is for the namespace "{home}", which this user does not see')
 
+    def require_projects(self, audited: Collection[str], projects: Projects | None) -> None:
+        """Takes all the cluster's projects, if this user sees them: the room under a cluster quota depends on each."""
+        for entry in (each for each in self.entries if each.body["kind"] == CLUSTER_QUOTA):
+            if not _is_selector(dig(entry.body, "spec", "selector")):
+                raise BadInput(f"{entry.source}: {entry.title} is invalid: {_SELECTOR_FORM}")
+            if projects is None:
+                raise BadInput(f"to tell which projects {entry.title} would select, this user must list namespaces")
+            if set(audited).isdisjoint(projects_of(entry.body, projects, all_known=True)):
+                raise BadInput(f"{entry.source}: {entry.title} selects none of the namespaces that are audited")
+
     def check(self, throwaway: Cluster) -> None:
         for entry in self.entries:
             body: Json = as_namespaced(entry.body) | {"metadata": {"name": name_of(entry.body)}}
@@ -66,13 +78,28 @@ class Proposal:
 
     @staticmethod
     def _apply_cluster_quota(item: Json, policy: Policy, namespace: str, projects: Projects) -> None:
-        if any(metadata is None for metadata in projects.values()):
-            raise BadInput(f"to tell which projects {name_of(item)} would select, this user must list namespaces")
         selected = projects_of(item, projects, all_known=True)
         if namespace in selected:
             policy.add(item, namespace, selected)
         else:
             policy.quotas.pop(f"{CLUSTER_QUOTA}/{name_of(item)}", None)
+
+
+def _is_selector(selector: object) -> bool:
+    """The throwaway cluster has no such kind to ask about, and a misplaced field would select every project."""
+    if not isinstance(selector, dict):
+        return False
+    labels, annotations = selector.get("labels") or {}, selector.get("annotations") or {}
+    if not (isinstance(labels, dict) and isinstance(annotations, dict)):
+        return False
+    terms = labels.get("matchExpressions") or []
+    return (
+        bool(selector.get("labels") is not None or annotations)
+        and labels.keys() <= {"matchLabels", "matchExpressions"}
+        and isinstance(labels.get("matchLabels") or {}, dict)
+        and isinstance(terms, list)
+        and all(isinstance(each, dict) and each.keys() >= {"key", "operator"} for each in terms)
+    )
 
 
 def _home(item: Json) -> str:

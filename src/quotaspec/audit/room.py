@@ -6,7 +6,7 @@ Prices only ever clear a workload, when there is room for the most that it could
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -15,7 +15,7 @@ from quotaspec.audit.admissions import Admissions, Rules
 from quotaspec.audit.copies import Copy, claims_of
 from quotaspec.audit.demands import Demand
 from quotaspec.audit.live import Live, Namespace
-from quotaspec.audit.policies import Policy, Quota
+from quotaspec.audit.policies import CLUSTER_PREFIX, Policy, Quota
 from quotaspec.audit.prices import Prices
 from quotaspec.audit.results import Finding, Gap, NotChecked
 from quotaspec.audit.trials import Bound, Trial, Trials
@@ -33,6 +33,8 @@ _OTHER_WAYS = {
     Check.CANNOT_ROLL_OUT: "let it roll in less room, as with maxUnavailable: 1",
     Check.CANNOT_SCALE: "lower its replicas, or its autoscaler's maxReplicas",
 }
+_DEPLOYER = "deployer"
+_WITH_DEPLOYER = "let it roll in less room: it needs its deployer pod (spec.strategy.resources) and all of any maxSurge"
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,8 @@ class _Shortage:
 
     @property
     def bound(self) -> Bound:
-        return Bound(self.quota.name, self.quota.scope, self.key, quantity(self.quota.hard[self.key]) - self.others)
+        room = quantity(self.quota.hard[self.key]) - self.others
+        return Bound(self.quota.copy_name, self.quota.scope, self.key, room)
 
     def shown(self, amount: Fraction) -> str:
         return written(amount, self.quota.hard[self.key])
@@ -115,8 +118,10 @@ class Room:
         for title, demand, doubt in self._doubts:
             refusal = doubt if isinstance(doubt, Refusal) else self.desk.trials.refusal(self._trial(demand, doubt))
             if refusal and title not in cannot_restart:
-                words = _lack_of_room(refusal, doubt, demand) if isinstance(doubt, list) else _bad_figures(refusal)
-                yield Finding(self.namespace.name, title, demand.check, "", *words)
+                said, advice = (
+                    _lack_of_room(refusal, doubt, demand) if isinstance(doubt, list) else _bad_figures(refusal)
+                )
+                yield Finding(self.namespace.name, title, demand.check, "", said.replace(CLUSTER_PREFIX, ""), advice)
                 cannot_restart |= {title} if demand.check is Check.CANNOT_RESTART else set()
 
     def _require_readable(self) -> None:
@@ -141,7 +146,7 @@ class Room:
             for copy in wanted:
                 admitted = self.desk.admissions.of(self.rules, copy)
                 if isinstance(admitted, Refusal):
-                    return admitted
+                    return replace(admitted, object=_DEPLOYER) if copy is demand.deployer else admitted
                 counter[admitted] += 1
         old = Counter((pod.held.most, *claims_of(pod.spec)) for pod in demand.replaced)
         quotas = self.policy.quotas.values()
@@ -211,6 +216,11 @@ class Room:
 
 
 def _bad_figures(refusal: Refusal) -> tuple[str, str]:
+    if refusal.object == _DEPLOYER:
+        return (
+            refusal.message,
+            "That is its deployer pod. Give it figures that are allowed, in spec.strategy.resources.",
+        )
     whose = f"container {', '.join(refusal.containers)}" if refusal.containers else "its containers"
     if quotas_named(refusal.message):
         return refusal.message, "State those figures, or give the namespace a limit range with defaults for them."
@@ -220,7 +230,7 @@ def _bad_figures(refusal: Refusal) -> tuple[str, str]:
 def _lack_of_room(refusal: Refusal, shortages: list[_Shortage], demand: Demand) -> tuple[str, str]:
     """The play had only the room that is left, so the rest of the namespace is put back into the server's figures."""
     message, named = refusal.message, quotas_named(refusal.message)
-    short = {each.key: each for each in shortages if each.quota.name in named}
+    short = {each.key: each for each in shortages if each.quota.copy_name in named}
     used = {key: amount for key, amount in amounts_requested(message, "used").items() if key in short}
     if not used:
         return _bad_figures(refusal)
@@ -231,4 +241,5 @@ def _lack_of_room(refusal: Refusal, shortages: list[_Shortage], demand: Demand) 
     )
     message = with_amounts(message, "limited", {key: short[key].quota.hard[key] for key in used})
     raises = ", ".join(f"{each.key} of {each.quota.title} to {each.shown(each.enough)}" for each in shortages)
-    return message, f"Raise {raises}; or {_OTHER_WAYS[demand.check if demand.pod else Check.CANNOT_RESTART]}."
+    other_way = _OTHER_WAYS[demand.check if demand.pod else Check.CANNOT_RESTART]
+    return message, f"Raise {raises}; or {_WITH_DEPLOYER if demand.deployer else other_way}."
