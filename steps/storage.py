@@ -72,7 +72,7 @@ def _expandable(project: Project, storage_class: str) -> str:
 def _bind(project: Project, name: str, size: str, storage_class: str, **fields: object) -> None:
     spec = {**claim_spec(size, project.own(storage_class)), **fields}
     volume = project.own(f"{name}-{secrets.token_hex(2)}")  # a claim of that name may have had one before
-    if project.create(volume_for(volume, spec)).accepted:
+    if project.create(volume_for(volume, project.current, name, spec)).accepted:
         _await_phase(project, "persistentvolumes", volume, "Available")  # else the claim waits 15 s for a second look
         if project.create(manifest(_CLAIMS, name, spec={**spec, "volumeName": volume})).accepted:
             _await_phase(project, _CLAIMS, name, "Bound")

@@ -8,10 +8,11 @@ import pytest
 from quotaspec.explore import feature_files, sequences
 from quotaspec.explore.laws import Law, Referee, Violation
 from quotaspec.explore.operations import WORDS, Action, Operation, as_written
-from quotaspec.explore.playground import Playground, provide_classes
+from quotaspec.explore.playground import Move, Playground, provide_classes
 from quotaspec.explore.quota_feed import QuotaFeed
-from quotaspec.explore.shrinking import shrink
+from quotaspec.explore.shrinking import _simpler, shrink
 from quotaspec.inputs.options import Options
+from quotaspec.model.answer import Answer
 from quotaspec.session.run import Run
 
 
@@ -127,3 +128,18 @@ def test_the_sentences_do_just_what_the_operations_did(healthy, cli):
             cli.write(f"{number}.feature", feature_files.feature_file(story, "Made by a test."))
     done = cli("run", ".", "--kubeconfig", cluster.handle.kubeconfig, "--no-html")
     assert (done.status, set(done.verdicts.values()), len(done.verdicts) > 10) == (0, {"passed"}, True)
+
+
+def test_whatever_the_shrinker_makes_of_an_operation_can_be_sent_and_worded(healthy):
+    _, new_ground = healthy
+    drawn = []
+    for number in range(200):  # with no objects, every operation is a creation
+        drawn += itertools.islice(sequences.sequence(7, number, WORDS, {}), 6)
+    simpler = [each for operation in drawn for each in _simpler(operation)]
+    accepted = Answer("POST", "", None, 201, {})
+    for each in simpler:
+        assert (
+            feature_files.steps_of(Violation(Law.HARD_LIMIT, "", "", (Move(each, {}, accepted),)))[-1].keyword == "Then"
+        )
+    bound = [each for each in simpler if each.action is Action.BIND][:6]
+    assert [new_ground().send(each).answer.status in (201, 422) for each in bound] == [True] * 6

@@ -148,7 +148,7 @@ class Playground:
 
     def _bind(self, claim: Json) -> Answer:
         volumes = self._cluster.kinds["persistentvolumes"]
-        volume = volume_for(f"{self.namespace}-{next(self._volumes)}", claim["spec"])
+        volume = volume_for(f"{self.namespace}-{next(self._volumes)}", self.namespace, name_of(claim), claim["spec"])
         if not (made := self._api.request("POST", volumes.path(), volume)).accepted:
             return made
         await_phase(self._api, Subject(volumes, None, name_of(volume)), "Available", self._cluster.timeout)

@@ -9,13 +9,14 @@ from quotaspec.explore.laws import Violation
 from quotaspec.explore.operations import Action, Operation
 from quotaspec.explore.sequences import ODD_AMOUNTS
 from quotaspec.model.fields import Json, maps_in
+from quotaspec.model.kinds import CLAIMS
 from quotaspec.model.pods import containers_of
 
 Replay = Callable[[list[Operation]], Violation | None]
 """Plays the operations afresh, and gives the violation if they have one of the same cause."""
 # Without these an operation is another, or none.
 _ESSENTIAL = {"spec", "status", "metadata", "name", "type", "port", "phase", "reason", "$patch", "storageClassName"}
-_ESSENTIAL |= {"scopeName", "operator", "values", "matchExpressions", "podAffinity", "storage", "devices"}
+_ESSENTIAL |= {"scopeName", "operator", "values", "matchExpressions", "podAffinity", "storage", "devices", "hard"}
 _PLAIN = {"cpu": ("100m", "2"), **dict.fromkeys(("memory", "storage", "ephemeral-storage"), ("64Mi", "2Gi"))}
 
 
@@ -65,6 +66,7 @@ def _simpler(operation: Operation) -> Iterator[Operation]:
     for body in _without_one_part(operation.body):
         spec = body.get("spec") or {}
         sizes = [each.get("resources") for each in containers_of(spec)] if operation.action is Action.RESIZE else []
+        sizes += [spec.get("resources")] if operation.creates and operation.resource == CLAIMS else []
         if all(sizes) and all(len(entry) > 1 for entry in spec.get("limits", ())):
             yield dataclasses.replace(operation, body=body)
     for body in _with_a_plainer_amount(operation.body):

@@ -80,10 +80,11 @@ def expandable_class(name: str) -> Json:
     return manifest("StorageClass", name, apiVersion="storage.k8s.io/v1", **fields)
 
 
-def volume_for(name: str, claim: Json) -> Json:
-    """One that this claim's spec can be bound to, with no storage behind it."""
+def volume_for(name: str, namespace: str, claim_name: str, claim: Json) -> Json:
+    """One that only the claim with this spec can be bound to, and that has no storage behind it."""
     spec: Json = {field: claim[field] for field in ("storageClassName", "volumeAttributesClassName") if field in claim}
     spec |= {"accessModes": ["ReadWriteOnce"], "capacity": claim["resources"]["requests"]}
+    spec["claimRef"] = {"namespace": namespace, "name": claim_name}
     spec["csi"] = {"driver": NO_PROVIDER.partition("/")[0], "volumeHandle": name}
     return manifest("PersistentVolume", name, apiVersion="v1", spec=spec)
 
