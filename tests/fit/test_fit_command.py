@@ -175,7 +175,7 @@ def test_in_a_feature_the_table_and_its_picture_go_into_the_report(cli, kubeconf
 
 @pytest.mark.skipif("OPENSHIFT_KUBECONFIG" not in os.environ, reason="set OPENSHIFT_KUBECONFIG to run this")
 @pytest.mark.parametrize(
-    ("cpu", "unavailable", "verdict"), [("1", 0, "fits"), ("400m", 0, "stuck"), ("400m", 1, "slowed")]
+    ("cpu", "unavailable", "verdict"), [("1", 0, "fits"), ("400m", 0, "stuck"), ("400m", 1, "stuck")]
 )
 def test_a_deployment_config_rolls_out_as_its_deployer_would(cli, cpu, unavailable, verdict):
     strategy = {

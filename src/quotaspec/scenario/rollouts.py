@@ -72,7 +72,10 @@ def never_dips(workload: Json) -> bool:
     spec = workload.get("spec") or {}
     if workload["kind"] in ("StatefulSet", "DaemonSet"):
         return str(dig(spec, "updateStrategy", "rollingUpdate", "maxUnavailable")) in ("0", "0%")
-    return dig(spec, "strategy", "type") != "Recreate" and _rolling_margin(spec, "maxUnavailable") < 1
+    waits_for_surge = workload["kind"] == "DeploymentConfig" and _rolling_margin(spec, "maxSurge") > 0
+    return dig(spec, "strategy", "type") != "Recreate" and (
+        waits_for_surge or _rolling_margin(spec, "maxUnavailable") < 1
+    )
 
 
 def _rolling_margin(spec: Json, field: str) -> float:
@@ -88,7 +91,6 @@ class _Deployers:
     def __init__(self, bench: Workbench) -> None:
         self._bench = bench
         self._plans: dict[str, list[dict[str, int]]] = {}  # by deployer: the replicas to set, a step at a time
-        self._may_dip: set[str] = set()  # the deployers that may take old pods away before a new one is ready
 
     def advance(self, deployers: list[Json], shortfalls: list[Shortfall]) -> bool:
         """Says whether anything was done."""
@@ -97,7 +99,7 @@ class _Deployers:
             if name_of(pod) not in self._plans:
                 self._plans[name_of(pod)] = self._plan(pod)
             plan = self._plans[name_of(pod)]
-            if dig(pod, "metadata", "labels", DEPLOYER_FOR) in short and not (plan and name_of(pod) in self._may_dip):
+            if dig(pod, "metadata", "labels", DEPLOYER_FOR) in short:  # it waits, even if some pods may be unavailable
                 continue
             moved = True
             if not plan:
@@ -119,7 +121,5 @@ class _Deployers:
         old = {name_of(each): 0 for each in controllers if name_of(each) != new and each["spec"]["replicas"]}
         rolling = dig(spec, "strategy", "type") == "Rolling"
         extra = math.ceil(_rolling_margin(spec, "maxSurge")) if rolling else 0
-        if rolling and not never_dips({"kind": "DeploymentConfig", "spec": spec}):
-            self._may_dip.add(name_of(pod))
         steps = [{new: min(extra, spec["replicas"])} if old and extra else {}, old, {new: spec["replicas"]}]
         return [step for step in steps if step]
