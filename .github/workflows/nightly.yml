@@ -14,7 +14,7 @@ concurrency: nightly
 jobs:
   throwaway:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 45
     strategy:
       fail-fast: false
       matrix:

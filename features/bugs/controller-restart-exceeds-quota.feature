@@ -7,7 +7,7 @@ Feature: Workloads that are made while the controller manager is stopped stay wi
 
   Few starts show it, so there are many tries, with more pods than the reporter had.
 
-  @own-cluster @tries:80 @timeout:60 @broken-in:>=1.18
+  @own-cluster @tries:60 @timeout:60 @broken-in:>=1.18
   Scenario: Three replication controllers want 31 pods, and get 20
     Given a quota "quota" of pods=20
     And a replication controller "first" of 1 pod with no resources

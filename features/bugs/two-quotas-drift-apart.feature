@@ -6,7 +6,7 @@ Feature: Two equal quotas show the same usage
   one when it then loses the race for the other. Both should show what exists. The report was closed as stale, with
   no fix. The surplus stays until the next recount.
 
-  @api-servers:2 @tries:5 @broken-in:>=1.18
+  @api-servers:2 @tries:10 @broken-in:>=1.18
   Scenario: 400 secrets from 20 clients
     Given a quota "first" of secrets=3000
     And a quota "second" of secrets=3000

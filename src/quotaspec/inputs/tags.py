@@ -132,6 +132,7 @@ def _check_not_misspelt(name: str) -> None:
         near += ["own-cluster"] if name != "own-cluster" and re.fullmatch(r"own[\W_]?cluster", name.lower()) else []
     else:
         near = difflib.get_close_matches(key.lower(), [*_FORMS, "own-cluster"], 1, cutoff=0.8)
+        near = [] if key.lower() in ("retries", "entries") else near  # words in their own right, and near "tries"
     if near:
         form = f"{near[0]}:{_FORMS[near[0]]}" if near[0] in _FORMS else near[0]
         raise BadInput(f"@{name} would do nothing: write it like @{form}")
