@@ -5,7 +5,7 @@ Feature: A deadline cannot move a pod into a full scope
   quota allowed 0 pods. The edit should be refused, as a new pod with a deadline would be. The fault shows from 1.17 to
   1.32, and is fixed in 1.33.
 
-  @broken-in:<1.33
+  @broken-in:<1.33 @cause:hard-limit/pod-deadline
   Scenario: A deadline is refused when the Terminating scope has no room
     Given a quota "q" of pods=0 scoped to Terminating
     And a pod "p" with no resources

@@ -4,7 +4,7 @@ Feature: A deadline moves a pod's usage to the Terminating scope
   existing pod was given a deadline, NotTerminating still showed 1 pod and Terminating 0, until the next recount. The
   charge should move with the pod, so that they show 0 and 1. The fault shows from 1.17 to 1.32, and is fixed in 1.33.
 
-  @broken-in:<1.33 @covers:K20
+  @broken-in:<1.33 @covers:K20 @cause:recount/pod-deadline/high @cause:recount/pod-deadline/low
   Scenario: Usage follows a pod that is given a deadline
     Given a quota "short" of pods=5 scoped to Terminating
     And a quota "long" of pods=5 scoped to NotTerminating

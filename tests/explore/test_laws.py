@@ -143,3 +143,18 @@ def test_whatever_the_shrinker_makes_of_an_operation_can_be_sent_and_worded(heal
         )
     bound = [each for each in simpler if each.action is Action.BIND][:6]
     assert [new_ground().send(each).answer.status in (201, 422) for each in bound] == [True] * 6
+
+
+@pytest.mark.parametrize("mends", [False, True])
+def test_usage_that_one_operation_left_wrong_is_not_blamed_on_the_next(healthy, mends):
+    referee = Referee(healthy[1](), mends=mends)
+    operations = [
+        quota(cpu="9"),
+        pod(requests=LARGE),
+        resize(requests=SMALL),
+        pod("b", requests=SMALL),
+        pod(requests=SMALL),
+    ]
+    causes = [each.cause for each in referee.play(operations)]
+    assert causes == ["recount/pod-resize/high", *(["free-refusal/name-taken"] if mends else [])]
+    assert [move.operation.action for move in referee.moves].count(Action.HARD) == (2 if mends else 0)

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from quotaspec.explore.operations import WORDS, Action, Operation, as_written
 from quotaspec.explore.playground import Move, Playground
 from quotaspec.model.answer import Answer, Cause, amounts_requested, bounds_named, quotas_named
-from quotaspec.model.fields import Json, dig
+from quotaspec.model.fields import Json, dig, name_of
 from quotaspec.model.kinds import CLAIMS, LIMIT_RANGES, PODS, QUOTAS
-from quotaspec.model.quantity import quantity, same_quantity
+from quotaspec.model.quantity import quantity, same_quantity, written
 from quotaspec.model.quotas import quota_limits
 from quotaspec.model.text import clauses
 
@@ -55,8 +55,10 @@ class Violation:
 class Referee:
     """Plays one sequence."""
 
-    def __init__(self, playground: Playground) -> None:
-        self._playground = playground
+    def __init__(self, playground: Playground, *, mends: bool = False) -> None:
+        """If it mends, a quota that is wrong is edited, which has it recounted. That edit is a move like any other."""
+        self._playground, self._mends = playground, mends
+        self._wrong: set[str] = set()  # such a quota tells nothing of later moves
         self.moves: list[Move] = []
         self._recounts: dict[str, dict[str, str]] = {}  # each quota's last
         self._over = False
@@ -65,10 +67,16 @@ class Referee:
         for operation in operations:
             if self._over:
                 return
-            if move := self._playground.send(operation):
-                self.moves.append(move)
-                for law in (self._true_dry_run, self._in_range, _narrow_edit, self._usage, self._harmless_edit):
-                    yield from (dataclasses.replace(each, moves=tuple(self.moves)) for each in law(move))
+            yield from self._judge(operation)
+            for name in sorted(self._wrong) if self._mends else ():
+                yield from self._judge(_raising_a_limit(self._playground.stored(QUOTAS, name)))
+
+    def _judge(self, operation: Operation) -> Iterator[Violation]:
+        if move := self._playground.send(operation):
+            self.moves.append(move)
+            self._wrong.intersection_update(self._playground.names(QUOTAS))
+            for law in (self._true_dry_run, self._in_range, _narrow_edit, self._usage, self._harmless_edit):
+                yield from (dataclasses.replace(each, moves=tuple(self.moves)) for each in law(move))
 
     def _usage(self, move: Move) -> Iterator[Violation]:
         playground = self._playground
@@ -87,13 +95,16 @@ class Referee:
                 continue
             self._recounts[name], shown = right, playground.usage(name)
             yield from _hard_limit(move, quota, earlier, right)
-            if wrong := {key: amount for key, amount in right.items() if not same_quantity(shown.get(key), amount)}:
+            wrong = {key: amount for key, amount in right.items() if not same_quantity(shown.get(key), amount)}
+            if not wrong:
+                self._wrong.discard(name)
+            elif name not in self._wrong:
+                self._wrong.add(name)
                 yield _wrong_usage(move, name, shown, wrong)
-                playground.repair(name, right)  # so that the next operation is judged by itself
 
     def _harmless_edit(self, move: Move) -> Iterator[Violation]:
         operation, answer = move.operation, move.answer
-        if not operation.is_edit or operation.dry_run:
+        if not operation.is_edit or operation.dry_run or self._wrong:
             return
         if answer.cause is Cause.LIMIT_RANGE:
             named, before = _figures(operation.body), _figures(move.before)
@@ -143,6 +154,12 @@ class Referee:
                 way,
                 f"The dry run was {_told(rehearsal.answer)}. The request was {_told(move.answer)}",
             )
+
+
+def _raising_a_limit(quota: Json) -> Operation:
+    key, limit = min(quota_limits(quota).items(), default=("pods", "0"))
+    hard = {as_written(key): written(2 * quantity(limit) or quantity(1), limit)}
+    return Operation(Action.HARD, QUOTAS, name_of(quota), {"spec": {"hard": hard}})
 
 
 def _wrong_usage(move: Move, name: str, shown: dict[str, str], right: dict[str, str]) -> Violation:

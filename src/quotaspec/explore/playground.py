@@ -12,7 +12,7 @@ from quotaspec.kube.api import DRY_RUN, MERGE_PATCH, STRATEGIC_PATCH
 from quotaspec.kube.waiting import Subject, wait
 from quotaspec.model import kinds
 from quotaspec.model.answer import Answer
-from quotaspec.model.errors import Unsettled
+from quotaspec.model.errors import Slip, Unsettled
 from quotaspec.model.fields import Json, name_of
 from quotaspec.model.kinds import CLAIMS, LIMIT_RANGES, PODS, QUOTAS, SERVICES
 from quotaspec.model.pods import container, containers_of, expandable_class, pod_spec, volume_for
@@ -69,7 +69,7 @@ class Playground:
     def send(self, operation: Operation) -> Move | None:
         """None if it makes no sense for the object as it is, or there is no such object."""
         before = self.objects.get((operation.resource, operation.name), {})
-        if not operation.makes_sense(before):
+        if not (operation.makes_sense(before) and self._has_fields(operation)):
             return None
         if kinds.CONFIG_MAPS in json.dumps([operation.resource, operation.body]):
             self._cluster.await_defaults(self.namespace, kinds.CONFIG_MAPS)
@@ -111,19 +111,24 @@ class Playground:
         for resource in self._resources(quota_limits(quota)) - {QUOTAS}:
             self._cluster.sentinels.await_recount(QUOTAS, resource, self._cluster.timeout)
 
-    def repair(self, name: str, used: dict[str, str]) -> None:
-        self._request("PATCH", QUOTAS, name, {"status": {"used": used}}, "status")
-        self.pass_barrier(QUOTAS)
-
     def lift_policies(self) -> None:
         for resource in (QUOTAS, LIMIT_RANGES):
             for name in self.names(resource):
                 self.send(Operation(Action.DELETE, resource, name))
 
-    def pass_barrier(self, resource: str) -> None:
+    def _pass_barrier(self, resource: str) -> None:
         for probe in self._cluster.probes:
             if probe.policy == resource:
                 self._cluster.barrier.enforces(probe)
+
+    def _has_fields(self, operation: Operation) -> bool:
+        """An old release would drop them in silence, and a scenario may not have them."""
+        try:
+            if operation.action is not Action.REPORT:
+                self._cluster.check_fields(self._cluster.kinds[operation.resource], operation.body)
+        except Slip:
+            return False
+        return True
 
     def _resources(self, keys: Json) -> set[str]:
         return set(filter(None, (counted_resource(key, self._cluster) for key in keys)))
@@ -176,7 +181,7 @@ class Playground:
         if resource == QUOTAS:
             self._await_quota(name, item)
         if operation.is_of_policy:
-            self.pass_barrier(resource)
+            self._pass_barrier(resource)
 
     def _await_protection(self, name: str) -> Json:
         """A controller holds each claim that is deleted until it has seen that no pod uses it."""

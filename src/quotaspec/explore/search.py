@@ -71,7 +71,7 @@ class Search:
                 while not self.is_over and (number := next(numbers)) < last:
                     with self._lock:
                         self.sequences += 1
-                    for violation in play(functools.partial(sequence, self.seed, number, served)):
+                    for violation in play(functools.partial(sequence, self.seed, number, served), mends=True):
                         self._pursue(violation, play, functools.partial(confirm, number))
 
         with contextlib.closing(QuotaFeed(run.main.api)) as feed, ThreadPoolExecutor(self.workers) as pool:
@@ -86,12 +86,12 @@ class Search:
                 self._stop.set()
                 raise
 
-    def _play(self, cluster: Cluster, feed: QuotaFeed, draw: Draw) -> list[Violation]:
+    def _play(self, cluster: Cluster, feed: QuotaFeed, draw: Draw, *, mends: bool = False) -> list[Violation]:
         if self._stop.is_set():
             raise _Stopped
         violations: list[Violation] = []
         with contextlib.closing(Playground(cluster, feed)) as playground:
-            referee = Referee(playground)
+            referee = Referee(playground, mends=mends)
             try:
                 violations.extend(referee.play(draw(playground.objects)))
             except Mismatch as error:  # a controller never answered; what it broke before that still counts
