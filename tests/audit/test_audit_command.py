@@ -160,6 +160,7 @@ def test_a_frozen_controller_is_found(own_keeper, audit):
     [
         ({}, ["--namespace=shpo"], 'no namespace "shpo"'),
         ({"p.yaml": [item("Secret", "s")]}, ["--policy=p.yaml"], "p.yaml: there is no ResourceQuota or LimitRange"),
+        ({"p.yaml": [quota({"pods": "1"}), item("limitrange", "l")]}, ["--policy=p.yaml"], 'p.yaml:3: there is no kind "limitrange"'),
         ({"p.yaml": [quota({"pod": "1"})]}, ["--policy=p.yaml"], "p.yaml:1: ResourceQuota/q is invalid"),
         ({"p.yaml": [item("ResourceQuota", "q", spec={"hrad": {}})]}, ["--policy=p.yaml"], 'unknown field "spec.hrad"'),
         ({"p.yaml": [quota({"pods": "lots"})]}, ["--policy=p.yaml"], "p.yaml:1"),

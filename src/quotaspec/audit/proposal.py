@@ -7,7 +7,7 @@ from typing import Self
 
 from quotaspec.audit.policies import CLUSTER_QUOTA, Policy, Projects, projects_of
 from quotaspec.fit import sources
-from quotaspec.fit.application import POLICY_KINDS, as_namespaced
+from quotaspec.fit.application import as_namespaced, policies_among
 from quotaspec.fit.sources import Entry, Rendering
 from quotaspec.kube.api import DRY_RUN
 from quotaspec.model.errors import BadInput, Slip
@@ -23,12 +23,7 @@ class Proposal:
 
     @classmethod
     def read(cls, paths: Sequence[Path]) -> Self:
-        entries = []
-        for path in paths:
-            found = [each for each in sources.read(path, Rendering()) if each.body["kind"] in POLICY_KINDS]
-            if not found:
-                raise BadInput(f"{path}: there is no ResourceQuota or LimitRange in it")
-            entries += found
+        entries = [each for path in paths for each in policies_among(sources.read(path, Rendering()), path)]
         return cls([Entry(each.source, _without_state(each.body)) for each in entries])
 
     def scope(self, asked: Collection[str]) -> list[str]:

@@ -3,6 +3,7 @@
 import argparse
 import functools
 import importlib
+import io
 import os
 import sys
 import traceback
@@ -131,6 +132,8 @@ def parser() -> argparse.ArgumentParser:
 def main(arguments: list[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     signals.interrupt_on_endings()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show must not cost the answer
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status: int = getattr(importlib.import_module(f"quotaspec.cli.{options.module}"), options.command)(options)
         sys.stdout.flush()

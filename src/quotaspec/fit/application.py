@@ -1,6 +1,7 @@
 """An application and a policy, as the objects of one namespace."""
 
 import dataclasses
+import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -90,14 +91,23 @@ def read_policy(paths: Sequence[Path], rendering: Rendering) -> list[Entry]:
     found = []
     for path in paths:
         entries = sources.read(path, dataclasses.replace(rendering, values=()))
-        policies = [each for each in entries if each.body["kind"] in POLICY_KINDS]
-        if not policies:
-            raise BadInput(f"{path}: there is no ResourceQuota or LimitRange in it")
+        policies = policies_among(entries, path)
         spanned = {_namespace(each) for each in policies} - {None}
         home = _home(entries, policies, rendering.namespace if len(spanned) > 1 else None, str(path))
         wanted = (*POLICY_KINDS, "Namespace", "PriorityClass", "RuntimeClass", "StorageClass")
         found += [each for each in _at_home(entries, home) if each.body["kind"] in wanted]
     return found
+
+
+def policies_among(entries: list[Entry], path: Path) -> list[Entry]:
+    """Other objects are passed over, but not a policy whose kind is misspelt."""
+    known = {kind.lower(): kind for kind in POLICY_KINDS}
+    for entry in (each for each in entries if each.body["kind"] not in POLICY_KINDS):
+        for near in difflib.get_close_matches(entry.body["kind"].lower(), known, 1, 0.88):
+            raise BadInput(f'{entry.source}: there is no kind "{entry.body["kind"]}": do you mean {known[near]}?')
+    if not (policies := [each for each in entries if each.body["kind"] in POLICY_KINDS]):
+        raise BadInput(f"{path}: there is no ResourceQuota or LimitRange in it")
+    return policies
 
 
 def as_namespaced(policy: Json) -> Json:
