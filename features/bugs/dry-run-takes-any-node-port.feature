@@ -4,7 +4,7 @@ Feature: A dry run refuses a node port that is out of range
   answer as the request does. The port allocator checks the range, and a dry run passes it by. Found by `quotaspec
   explore`. The linked request asked for this check in 2019, and was closed without it, so it may be by design.
 
-  @broken-in:>=1.17 @cause:true-dry-run/accepted/invalid
+  @broken-in:>=1.17 @cause:true-dry-run/service/invalid
   Scenario: Node port 1
     When I dry-run:
       """

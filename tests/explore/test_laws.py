@@ -69,7 +69,7 @@ CASES = {
     "free-refusal/name-taken": (None, [quota(pods="9"), pod(), pod()], [quota(pods="1"), pod(), pod("b")]),
     "harmless-edit/pod-deadline/must-specify": (None, [pod(), quota(cpu="1"), DEADLINE], [pod(requests=SMALL), quota(cpu="500m"), DEADLINE, resize(requests=LARGE)]),
     "narrow-edit/pod-resize": (None, [pod(requests=SMALL), limits(defaultRequest=MEMORY), resize(requests=LARGE)], [limits(defaultRequest=MEMORY), pod(requests=SMALL), resize(requests=LARGE)]),
-    "true-dry-run/accepted/invalid": (None, [service(True, nodePort=1), service(nodePort=1)], [service(True), service()]),
+    "true-dry-run/service/invalid": (None, [service(True, nodePort=1), service(nodePort=1)], [service(True), service()]),
     "hard-limit/pod-create": ("quota-admission-off", [quota(pods="1"), pod(), pod("b")], [pod(), pod("b"), quota(pods="1")]),
     "in-range/pod-create/max": ("limit-ranger-off", [limits(max=SMALL), pod(limits=LARGE)], [pod(limits=LARGE), limits(max=SMALL), DEADLINE]),
 }  # fmt: skip

@@ -5,7 +5,7 @@ import enum
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from quotaspec.explore.operations import WORDS, Action, Operation, as_written
+from quotaspec.explore.operations import Action, Operation, as_written
 from quotaspec.explore.playground import Move, Playground
 from quotaspec.model.answer import Answer, Cause, amounts_requested, bounds_named, quotas_named
 from quotaspec.model.fields import Json, dig, name_of
@@ -148,7 +148,7 @@ class Referee:
         rehearsal = self.moves[-2] if len(self.moves) > 1 else move
         is_rehearsal = rehearsal.operation == dataclasses.replace(move.operation, dry_run=True) != move.operation
         if is_rehearsal and _gist(rehearsal.answer) != _gist(move.answer):
-            way = "/".join(_outcome(each.answer) for each in (rehearsal, move))
+            way = f"{move.operation.word}/{_outcome(move.answer)}"
             yield Violation(
                 Law.TRUE_DRY_RUN,
                 way,
@@ -239,7 +239,7 @@ def _out_of_range(entry: Json, figures: dict[tuple[str, ...], str]) -> Iterator[
 
 def _what(operation: Operation) -> str:
     """A limit range looks at the whole object, whichever part an edit is of."""
-    return operation.topic if operation.action is Action.RESIZE else f"{WORDS[operation.resource]}-edit"
+    return operation.topic if operation.action is Action.RESIZE else f"{operation.word}-edit"
 
 
 def _outcome(answer: Answer) -> str:

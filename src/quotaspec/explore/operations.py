@@ -70,8 +70,12 @@ class Operation:
         return self.resource in (kinds.QUOTAS, kinds.LIMIT_RANGES)
 
     @property
+    def word(self) -> str:
+        return WORDS[self.resource].replace(" ", "-")
+
+    @property
     def topic(self) -> str:
-        return f"{WORDS[self.resource].replace(' ', '-')}-{self.action}"
+        return f"{self.word}-{self.action}"
 
     @property
     def body_to_send(self) -> Json:
