@@ -84,3 +84,29 @@ Feature: Claims and storage
       status: {currentVolumeAttributesClassName: "${namespace}-silver"}
       """
     Then quota "gold" has used persistentvolumeclaims=0
+
+  @needs:disruption
+  Scenario: Growth of a claim is charged, and a dry run of it is not
+    Given a quota "q" of requests.storage=5Gi
+    And a bound claim "data" of 1Gi in class "gold"
+    When I dry-run a patch of claim "data" with:
+      """
+      spec: {resources: {requests: {storage: 4Gi}}}
+      """
+    Then the request is accepted
+    And quota "q" has used requests.storage=1Gi
+    When I patch claim "data" with:
+      """
+      spec: {resources: {requests: {storage: 3Gi}}}
+      """
+    Then quota "q" has used requests.storage=3Gi
+
+  @since:1.34 @needs:disruption
+  Scenario: A claim cannot grow past the quota of its attributes class
+    Given a quota "q" of requests.storage=2Gi scoped to VolumeAttributesClass In fast
+    And a bound claim "data" of 1Gi in class "gold" with attributes class "fast"
+    When I patch claim "data" with:
+      """
+      spec: {resources: {requests: {storage: 3Gi}}}
+      """
+    Then the request is refused with "exceeded quota: q, requested: requests.storage=2Gi, used: requests.storage=1Gi"
