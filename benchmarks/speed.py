@@ -82,8 +82,8 @@ def reference() -> None:
         ]
     mine, other, bare = (statistics.median(column) * 1000 for column in zip(*rounds, strict=True))
     show("reference scenario", f"{mine:.1f} ms")
-    show("the same with pytest-kubernetes", f"{other:.0f} ms: {other / mine:.1f}x ours", "at least 10x")
-    show("the same as bare requests", f"{bare:.1f} ms: ours is {mine / bare:.1f}x", "at most 3x")
+    show("the same with pytest-kubernetes", f"{other:.0f} ms: {other / mine:.1f}x ours", "at least 25x")
+    show("the same as bare requests", f"{bare:.1f} ms: ours is {mine / bare:.1f}x", "at most 1.5x")
 
 
 def start() -> None:
