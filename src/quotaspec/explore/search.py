@@ -24,7 +24,7 @@ from quotaspec.policy.cluster import Cluster
 from quotaspec.session.run import Run
 
 MOST_STEPS = 8
-SEQUENCES_A_CLUSTER = 1000  # namespaces are never removed, and slow the servers down
+SEQUENCES_A_CLUSTER = 300  # what they leave behind slows the controllers down, that of volumes above all
 _MOST_ATTEMPTS = 6  # at one cause that does not come again, or takes too many steps
 _MOST_STALLS = 20
 Draw = Callable[[Objects], Iterable[Operation]]
