@@ -3,6 +3,8 @@
 import os
 import signal
 import socket
+import subprocess
+import sys
 import tempfile
 
 import psutil
@@ -157,3 +159,27 @@ def test_folders_that_only_look_like_ours_stay(run, temporary, monkeypatch):
     assert set(temporary.iterdir()) == {namesake, run.folder}
     next_run()
     assert set(temporary.iterdir()) == {namesake}
+
+
+def test_a_keeper_leaves_even_if_its_signal_came_inside_a_finalizer(tmp_path):
+    script = """
+import pathlib, signal, sys
+from quotaspec.clusters import keeper_process
+from quotaspec.model.errors import NoCluster
+
+class Doomed:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+
+def failing(spec, folder):
+    Doomed()
+    raise NoCluster("no")
+
+keeper_process._server = failing
+keeper_process.main(pathlib.Path(sys.argv[1]))
+"""
+    folder = tmp_path / "keeper"
+    folder.mkdir()
+    (folder / "spec.json").write_text('{"provider": "local", "release": "1.34.3"}')
+    subprocess.run([sys.executable, "-c", script, folder], check=True, timeout=60)
+    assert not folder.exists()

@@ -4,11 +4,14 @@ It stops the cluster and removes its folder as soon as its owner lets go of a lo
 that was killed. So nothing outlives a run, and the webhook does not compete with scenarios for the interpreter.
 """
 
+import functools
 import math
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
+from typing import NoReturn
 
 from quotaspec.clusters import locks, run_folders
 from quotaspec.clusters.keeper import Keeper
@@ -50,15 +53,24 @@ def _leave(*_: object) -> None:
     raise SystemExit
 
 
+def _stay(chore: Callable[[], object] = lambda: None, pause: float = 1) -> NoReturn:
+    """Python drops an exception that a signal raises inside a finalizer, so this also looks whether one has come."""
+    for _ in attempts(math.inf, longest_pause=pause):
+        if signal.getsignal(signal.SIGTERM) is signal.SIG_IGN:
+            break
+        chore()
+    raise SystemExit
+
+
 def _serve(keeper: Keeper) -> None:
     """Keep the cluster running. Returns only if it failed to start."""
     server = None
     try:
         server = _server(keeper.spec, keeper.folder)
         keeper.publish(server.start())
-        for _ in attempts(math.inf, longest_pause=0.02) if server.spec.owner else ():
-            keeper.take_order(server.obey)
-        threading.Event().wait()
+        if server.spec.owner:
+            _stay(functools.partial(keeper.take_order, server.obey), pause=0.02)
+        _stay()
     except QuotaspecError as error:
         keeper.publish(error)
     finally:
@@ -74,7 +86,7 @@ def main(folder: Path, owner_lock: Path | None = None) -> None:
         if owner_lock:
             threading.Thread(target=_follow, args=(owner_lock,), daemon=True).start()
         _serve(keeper)
-        threading.Event().wait()  # the owner has yet to read why
+        _stay()  # the owner has yet to read why
     except SystemExit:  # after a crash the folder stays, since the owner wants the log
         keeper.remove_folder()
         if owner_lock:
