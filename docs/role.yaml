@@ -20,7 +20,7 @@ rules:
     resources: [resourcequotas, limitranges, replicationcontrollers]
     verbs: [get, list, watch, create, patch, delete, deletecollection]
   - apiGroups: [""]
-    resources: [pods, persistentvolumeclaims, services, secrets, configmaps]
+    resources: [pods, podtemplates, persistentvolumeclaims, services, secrets, configmaps]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [""]
     resources: [resourcequotas/status, pods/status, pods/resize]
