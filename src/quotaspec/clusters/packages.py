@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any, TypeVar
@@ -134,8 +135,20 @@ def _gateway() -> Any:
 def _online(work: Coroutine[Any, Any, T], purpose: str) -> T:
     import asyncio
 
+    # rattler wakes the loop from a thread of its own. If Python exits before that call has returned, it aborts.
+    waking = threading.RLock()
+
+    class Loop(asyncio.SelectorEventLoop):
+        def call_soon_threadsafe(self, *arguments: Any, **options: Any) -> Any:  # type: ignore[override]
+            with waking:
+                return super().call_soon_threadsafe(*arguments, **options)
+
     try:
-        return asyncio.run(work)
+        with asyncio.Runner(loop_factory=Loop) as runner:
+            return runner.run(work)
     except Exception as error:  # rattler's errors share no base class
         advice = "The first use of a release needs the network; behind a proxy, set HTTPS_PROXY."
         raise NoCluster(f"could not {purpose} from conda-forge: {str(error).strip()}\n{advice}") from None
+    finally:
+        with waking:
+            pass
