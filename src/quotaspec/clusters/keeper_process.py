@@ -75,7 +75,15 @@ def _serve(keeper: Keeper) -> None:
         keeper.publish(error)
     finally:
         if server:
-            server.stop()
+            _stop(server)
+
+
+def _stop(server: Server) -> None:
+    try:
+        server.stop()
+    except SystemExit:  # the owner has read of a failed start, and left. No further signal is taken.
+        server.stop()
+        raise
 
 
 def main(folder: Path, owner_lock: Path | None = None) -> None:
