@@ -8,13 +8,13 @@ from typing import NamedTuple
 from quotaspec.audit.copies import Copy, copy_of
 from quotaspec.audit.policies import Policy
 from quotaspec.audit.results import NotChecked
-from quotaspec.audit.stage import PLENTY, Stage
+from quotaspec.audit.stage import Stage
 from quotaspec.fit.results import Refusal
 from quotaspec.kube.api import DRY_RUN
 from quotaspec.model.answer import Answer, Cause, containers_at_fault
 from quotaspec.model.errors import Missing
 from quotaspec.model.kinds import CLAIMS, LIMIT_RANGES, PODS
-from quotaspec.model.quotas import COMPUTE_KEYS
+from quotaspec.model.quotas import COMPUTE_KEYS, PLENTY
 
 
 class Rules(NamedTuple):

@@ -7,10 +7,11 @@ from fractions import Fraction
 
 from quotaspec.audit.copies import TALLY, Copy, copy_of
 from quotaspec.audit.results import NotChecked
-from quotaspec.audit.stage import PLENTY, Stage
+from quotaspec.audit.stage import Stage
 from quotaspec.model.fields import Json, differences
 from quotaspec.model.kinds import QUOTAS
 from quotaspec.model.quantity import quantity
+from quotaspec.model.quotas import PLENTY
 from quotaspec.policy.sentinels import CHARGED_BY_CONTENT
 
 Question = tuple[Copy, str, str]

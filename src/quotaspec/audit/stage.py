@@ -21,7 +21,6 @@ from quotaspec.policy.cluster import Cluster
 
 T = TypeVar("T")
 R = TypeVar("R")
-PLENTY = "1P"
 _BATCH = "quotaspec.io/batch"
 _AT_ONCE = 6
 _NODE_PORTS = itertools.count(30000)

@@ -16,14 +16,12 @@ from quotaspec.model.errors import Slip, Unsettled
 from quotaspec.model.fields import Json, name_of
 from quotaspec.model.kinds import CLAIMS, LIMIT_RANGES, PODS, QUOTAS, SERVICES
 from quotaspec.model.pods import container, containers_of, expandable_class, pod_spec, volume_for
-from quotaspec.model.quotas import quota_limits, quota_status, quota_usage
+from quotaspec.model.quotas import PLENTY, quota_limits, quota_status, quota_usage
 from quotaspec.policy import admission
 from quotaspec.policy.binding import await_phase
 from quotaspec.policy.cluster import Cluster
 from quotaspec.policy.counting import counted_resource, status_complaint
 from quotaspec.scenario.kubelet import PodPhase, pod_status
-
-_PLENTY = "1P"
 
 
 @dataclass(frozen=True)
@@ -97,7 +95,7 @@ class Playground:
     def recount(self, quota: Json) -> dict[str, str] | None:
         """The usage of a fresh twin. None if the number of quotas is limited, so that there is no room for one."""
         keys = [key for key in quota_limits(quota) if counted_resource(key, self._cluster) != QUOTAS]
-        spec = {**quota["spec"], "hard": dict.fromkeys(keys, _PLENTY)}
+        spec = {**quota["spec"], "hard": dict.fromkeys(keys, PLENTY)}
         if not (keys and self._request("POST", QUOTAS, "", {"metadata": {"name": "twin"}, "spec": spec}).accepted):
             return None
         self._await(lambda: quota_status(self._feed.get(self.namespace, "twin")))

@@ -13,7 +13,7 @@ from quotaspec.model.fields import Json, dig, name_of
 from quotaspec.model.kinds import LIMIT_RANGES, PODS, QUOTAS
 from quotaspec.model.pods import IMAGE, container, containers_of, pod_spec
 from quotaspec.model.quantity import quantity, times
-from quotaspec.model.quotas import COMPUTE, quota_limits, quota_scopes, quota_spec, quota_usage
+from quotaspec.model.quotas import COMPUTE, PLENTY, quota_limits, quota_scopes, quota_spec, quota_usage
 from quotaspec.policy.cluster import Cluster
 from quotaspec.policy.counting import counted_kind, counted_resource, status_complaint
 from quotaspec.policy.probes import QUOTA
@@ -24,7 +24,6 @@ KEYS = (
     *("secrets", "configmaps"),
 )
 UNSCOPED = ""
-_PLENTY = "1P"
 _COSTLIEST = 5
 
 
@@ -59,7 +58,7 @@ class Meter:
     def _countable(self, keys: list[str]) -> Amounts:
         """Policies are not counted, since the quota that measures would be among them."""
         kinds = {key: counted_kind(key, self._cluster) for key in keys}
-        return {key: _PLENTY for key, kind in kinds.items() if kind and kind.resource not in (QUOTAS, LIMIT_RANGES)}
+        return {key: PLENTY for key, kind in kinds.items() if kind and kind.resource not in (QUOTAS, LIMIT_RANGES)}
 
     def _count_all(self, spec: Json, pods: int) -> Amounts:
         """The controller counts from caches that lag, so a count stands only if it has every object in it."""
@@ -74,7 +73,7 @@ class Meter:
                     f"count/{resource}": number
                     for resource, number in zip([PODS, *resources], [pods, *listed], strict=True)
                 }
-            used = self._count({"hard": spec["hard"] | dict.fromkeys(numbers, _PLENTY)})
+            used = self._count({"hard": spec["hard"] | dict.fromkeys(numbers, PLENTY)})
             if all(quantity(used[key]) == number for key, number in numbers.items()):
                 return {key: used[key] for key in keys}
         raise Unsettled(f"The quota controller did not count the application's objects in {self._seconds:g} s.")

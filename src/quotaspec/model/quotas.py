@@ -3,6 +3,7 @@
 from quotaspec.model.fields import Json, dig
 
 SCOPES = ("Terminating", "NotTerminating", "BestEffort", "NotBestEffort", "PriorityClass", "CrossNamespacePodAffinity")
+PLENTY = "1P"  # the limit of a quota that is only there to count
 COMPUTE = ("requests.cpu", "requests.memory", "limits.cpu", "limits.memory")
 COMPUTE_KEYS = frozenset({*COMPUTE, "cpu", "memory"})  # a quota with one refuses a pod that states no figure for it
 
