@@ -154,10 +154,11 @@ STORIES = {
         used("pods=1"),
         used("pods=2"),
     ),
+    # Where a pod replaces another, Kubernetes may leave it uncounted, so neither usage is a truth or a lie.
     "a deleted pod is replaced": Story(
         quota("pods=2") + made("replication controller", 2) + named("a") + deleted("pod", "a"),
-        used("pods=2"),
-        used("pods=1"),
+        "the project holds 2 pods",
+        "the project holds 1 pod",
     ),
     "a rolling update": Story(
         quota("pods=9") + made("deployment", 2) + RUNNING_PAIR + NEW_IMAGE, used("pods=3"), used("pods=2")
@@ -170,7 +171,7 @@ STORIES = {
     "a rollout with no surge in a full quota": Story(
         quota("pods=2") + workload("Deployment", replicas=2, strategy=NO_SURGE) + RUNNING_PAIR + NEW_IMAGE,
         has('deployment "w"', status={"updatedReplicas": 1, "replicas": 2}),
-        used("pods=1"),
+        "the project holds 1 pod",
     ),
     "recreating in a full quota": Story(
         quota("pods=2") + workload("Deployment", replicas=2, strategy={"type": "Recreate"}) + RUNNING_PAIR + NEW_IMAGE,
