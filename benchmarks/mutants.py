@@ -20,8 +20,9 @@ from pathlib import Path
 
 from mutations import Mutations, Step, as_it_was, spoiling_steps, subject_of, written_mutations
 
-from quotaspec.cli.run import checked_items
+from quotaspec.cli.pytest_call import checked_cases
 from quotaspec.fixtures.cases import Case
+from quotaspec.inputs.places import Place
 from quotaspec.model.releases import DEFAULT
 from quotaspec.model.results import Phase, Result, Verdict
 from quotaspec.reports.storage import load_summary
@@ -202,7 +203,7 @@ def main() -> int:
     def sample(population: list) -> list:
         return chance.sample(population, min(options.sample, len(population))) if options.sample else population
 
-    cases = [item.case for item in checked_items(options.paths)]
+    cases = checked_cases([*map(Place.read, options.paths)])
     if options.sample:  # it is to be quick, and a mutant waits out its scenario's own timeout
         cases = sample([case for case in cases if not case.tags.timeout])
     with tempfile.TemporaryDirectory(prefix="mutants-") as name:

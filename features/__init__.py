@@ -3,6 +3,7 @@
 from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent
+BUILT_IN = "built-in"  # as a path, all of it
 
 
 def display(path: Path) -> str:
@@ -13,11 +14,13 @@ def display(path: Path) -> str:
     return str(path.resolve())
 
 
-def locate(name: str) -> Path:
+def locate(name: str, folder: Path) -> Path:
     """The file or folder that a user means: their own, or else the built-in one of that name."""
     path = Path(name)
-    if not path.exists() and path.parts[:1] == ("features",):
+    if (folder / path).exists():
+        return folder / path
+    if path.parts[:1] == ("features",):
         built_in = FOLDER.joinpath(*path.parts[1:])
         moved = FOLDER / "behaviour" / path.name  # as a report does that turns out to be by design
         return moved if path.parent == Path("features/bugs") and not built_in.exists() else built_in
-    return path
+    return FOLDER if name == BUILT_IN else folder / path

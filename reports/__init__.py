@@ -1,1 +1,1 @@
-"""What a run leaves behind: the terminal summary, result files, the Allure report and the matrix page."""
+"""What a run leaves behind: the terminal summary, result files, the morning's page and the Allure report."""

@@ -8,13 +8,14 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from quotaspec.model.fields import Json
-from quotaspec.model.results import Result, Summary
+from quotaspec.model.results import Result, Summary, Verdict
 from quotaspec.reports import allure_files
 from quotaspec.reports.allure_files import PREFIX, labelled, status
 from quotaspec.reports.history import History, Night
+from quotaspec.reports.news import News
 
 
-def stage(results: Path, scratch: Path, run: Summary, history: History) -> None:
+def stage(results: Path, scratch: Path, run: Summary, history: History, news: News) -> None:
     """Write results/ and history.jsonl there."""
     staged = scratch / "results"
     shutil.copytree(results, staged, ignore=shutil.ignore_patterns("*.tmp", "*.part"))
@@ -25,19 +26,31 @@ def stage(results: Path, scratch: Path, run: Summary, history: History) -> None:
         if path.name.endswith("-result.json"):
             path.unlink()
 
-    newly_failing = history.newly_failing(run)
+    newly_failing = set(map(id, news.newly_red))
     cases = _with_case_ids(run)
     for number, (case_id, result) in enumerate(cases):
         found = stored[result.full_name, result.environment, result.verdict.value]
         shown = found.pop() if found else allure_files.bare(result)
-        shown |= {"uuid": str(uuid.uuid4()), "testCaseId": case_id}
+        shown |= {"uuid": _uuid(case_id, result), "testCaseId": case_id}
         for parameter in shown["parameters"][:-1]:  # the last is the cluster
             parameter["excluded"] = True
-        if result in newly_failing:  # Allure's own idea of that differs from the terminal's
+        if id(result) in newly_failing:  # Allure's own idea of that differs from the terminal's
             shown["labels"] += labelled({"change": "newly failing"})
+        if result.verdict is Verdict.KNOWN_BUG:  # a group of their own on the front page
+            shown["labels"] = [each for each in shown["labels"] if each["name"] != "epic"]
+            shown["labels"] += labelled({"epic": "Known bugs"})
         (staged / f"{PREFIX}{number}-result.json").write_text(json.dumps(shown))
     points = (_history_point(number, night, cases) for number, night in enumerate(history.before(run)))
     (scratch / "history.jsonl").write_text("".join(json.dumps(point) + "\n" for point in points))
+
+
+def addresses(run: Summary) -> dict[int, str]:
+    """By the id() of each result, what follows the # in the address of its page."""
+    return {id(result): _md5(_uuid(case_id, result)) for case_id, result in _with_case_ids(run)}
+
+
+def _uuid(case_id: str, result: Result) -> str:
+    return _md5(f"{case_id} {result.environment}")
 
 
 def _label(stored: Json, name: str) -> str | None:
@@ -64,14 +77,15 @@ def _history_point(number: int, night: Night, cases: list[tuple[str, Result]]) -
 
 
 def _history_entry(night: Night, case_id: str, result: Result) -> Json | None:
-    past = night.past(result)
-    if past is None:
+    cluster = night.cluster_of(result)
+    if cluster is None:
         return None
+    past = cluster.past(result)
     # As Allure 3 derives it from a result's testCaseId and from those of its parameters that are not excluded.
     history_id = f"{_md5(case_id)}.{_md5(f'cluster:{result.environment}')}"
     duration = int(past.seconds * 1000)
     return {
-        **{"id": _md5(f"{history_id} {night.timestamp}"), "historyId": history_id, "url": "", "reportLinks": []},
+        **{"id": f"{history_id}.{night.timestamp}", "historyId": history_id, "url": "", "reportLinks": []},
         **{"name": result.scenario, "fullName": result.full_name, "message": past.message or None},
         **{"start": night.timestamp, "stop": night.timestamp + duration, "duration": duration},
         "status": status(past.verdict, accepted=past.accepted),

@@ -1,8 +1,5 @@
 // Allure's configuration. html.py copies this into a scratch folder, and names the clusters in QUOTASPEC_ENVIRONMENTS.
 const names = JSON.parse(process.env.QUOTASPEC_ENVIRONMENTS);
-// Among hundreds of passes, one red result is easily missed.
-const problems = Number(process.env.QUOTASPEC_PROBLEMS);
-const warning = problems ? `: ${problems} problem(s)` : "";
 // Allure takes no longer name for an environment. The release is at its end.
 const shortened = (name, at) => (name.length > 64 ? `${name.slice(0, 35)}…${name.slice(-20)} #${at + 1}` : name);
 const category = (name, verdict, labels = {}) => ({
@@ -15,7 +12,7 @@ const category = (name, verdict, labels = {}) => ({
 });
 
 export default {
-  name: `quotaspec on ${names.length === 1 ? names[0] : `${names.length} clusters`}${warning}`,
+  name: process.env.QUOTASPEC_TITLE,
   output: "report",
   historyPath: "history.jsonl",
   environments: Object.fromEntries(

@@ -1,5 +1,6 @@
 """history.jsonl: a line for each night, with the verdicts of each cluster."""
 
+import functools
 import json
 import re
 import time
@@ -11,9 +12,10 @@ from packaging.version import Version
 
 from quotaspec.model.errors import BadInput
 from quotaspec.model.fields import Json, dig
-from quotaspec.model.results import RED, Provider, Result, Summary, Verdict
+from quotaspec.model.results import RED, Provider, Result, Summary, Verdict, worst_last
 from quotaspec.reports.storage import FORMAT
 
+HISTORY = "history.jsonl"
 NIGHTS_SHOWN = 30
 _LONGEST_MESSAGE = 500
 
@@ -39,6 +41,9 @@ class ClusterNight:
     def environment(self) -> tuple[str, str, str | None]:
         return self.name, self.kubernetes, self.fault
 
+    def past(self, result: Result) -> Past:
+        return self.scenarios[scenario_key(result.full_name)]
+
 
 @dataclass
 class Night:
@@ -47,20 +52,24 @@ class Night:
     clusters: list[ClusterNight]
     line: bytes  # as it is stored
 
-    def past(self, result: Result) -> Past | None:
-        """On the cluster of that name, whatever its release; of several such, on the one that was most like it."""
+    def cluster_of(self, result: Result) -> ClusterNight | None:
+        """The one of that name that ran the scenario, whatever its release; of several, the one most like it."""
         key = scenario_key(result.full_name)
         names = [result.name, *([Provider.EXISTING] if result.cluster is Provider.EXISTING else [])]  # as in format 1
         having = [each for each in self.clusters if each.name in names and key in each.scenarios]
 
         def unlikeness(each: ClusterNight) -> tuple[int, int, int, bool]:
-            theirs, ours = Version(each.kubernetes), Version(result.kubernetes)
+            theirs, ours = _version(each.kubernetes), _version(result.kubernetes)
             gaps = abs(theirs.minor - ours.minor), abs(theirs.micro - ours.micro)
             return names.index(each.name), *gaps, each.fault != result.fault
 
-        return min(having, key=unlikeness).scenarios[key] if having else None
+        return min(having, key=unlikeness, default=None)
 
 
+_version = functools.cache(Version)
+
+
+@functools.cache
 def scenario_key(full_name: str) -> str:
     """A built-in scenario keeps its history when its report turns out to be by design, and its file moves."""
     return re.sub(r"^features/(bugs|behaviour)/", "features/", full_name)
@@ -68,7 +77,7 @@ def scenario_key(full_name: str) -> str:
 
 class History:
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self._path, self._now = path, int(time.time() * 1000)
         numbered = enumerate(_without_cut_end(path.read_bytes()).splitlines() if path.exists() else [], 1)
         lines = [(number, line) for number, line in numbered if line.strip()]
         self._older = [line for _, line in lines[: -2 * NIGHTS_SHOWN]]  # kept as they are, unread
@@ -78,28 +87,8 @@ class History:
         """The nights up to this one, which may have been recorded before."""
         return self._nights[: self._place(run)][-NIGHTS_SHOWN:]
 
-    def last(self, run: Summary) -> list[tuple[Result, Past | None]]:
-        """Each result, with how the scenario ended when it last ran on that cluster."""
-        nights = self.before(run)[::-1]
-        return [
-            (result, next(filter(None, (night.past(result) for night in nights)), None)) for result in run.scenarios
-        ]
-
-    def newly_failing(self, run: Summary) -> list[Result]:
-        """A finding has no past until it is first made. It is new if the cluster has been audited before."""
-        audited = {
-            (cluster.name, key.partition("/")[0])
-            for night in self.before(run)
-            for cluster in night.clusters
-            for key in cluster.scenarios
-        }
-
-        def was_well(result: Result, past: Past | None) -> bool:
-            if past:
-                return past.verdict not in RED or past.accepted
-            return result.is_of_audit and (result.name, result.file.partition("/")[0]) in audited
-
-        return [result for result, past in self.last(run) if result.wrong and was_well(result, past)]
+    def timestamp(self, run: Summary) -> int:
+        return next((night.timestamp for night in self._nights if _shares_a_run(night, run)), self._now)
 
     def standing(self, name: str) -> list[str]:
         """The full names of what was red on that cluster when it was last looked at."""
@@ -120,7 +109,7 @@ class History:
         for each in [*now, *before] if set(run.runs) <= set(recorded) else [*before, *now]:
             clusters.setdefault(each.environment, ClusterNight(*each.environment)).scenarios |= each.scenarios
         runs = list(dict.fromkeys([*recorded, *run.runs]))
-        night = Night(same[0].timestamp if same else int(time.time() * 1000), runs, list(clusters.values()), b"")
+        night = Night(self.timestamp(run), runs, list(clusters.values()), b"")
         night.line = same[0].line if len(same) == 1 and _verdicts(same[0]) == _verdicts(night) else _line(night)
         nights = [*self._nights[:place], night, *(each for each in self._nights[place:] if each not in same)]
         return {self._path: b"".join(line + b"\n" for line in (*self._older, *(each.line for each in nights)))}
@@ -163,8 +152,7 @@ def _verdicts(night: Night) -> object:
 
 
 def _clusters(run: Summary) -> Iterator[ClusterNight]:
-    order = list(Verdict)
-    for result in sorted(run.scenarios, key=lambda each: -order.index(each.verdict)):  # of repeats, the worst stays
+    for result in worst_last(run.scenarios):
         past = Past(result.verdict, result.message[:_LONGEST_MESSAGE], result.seconds, bool(result.accepted))
         yield ClusterNight(result.name, result.kubernetes, result.fault, {scenario_key(result.full_name): past})
 

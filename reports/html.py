@@ -12,19 +12,16 @@ from packaging.version import Version
 
 from quotaspec.clusters import packages
 from quotaspec.model.errors import Broken
-from quotaspec.model.results import Summary
-from quotaspec.reports import allure_input
+from quotaspec.model.results import Summary, Verdict
+from quotaspec.reports import allure_input, allure_page
 from quotaspec.reports.history import History
+from quotaspec.reports.news import News
 
 ALLURE = "3.18.0"
 _OLDEST_NODE = Version("20.19")
-_ANALYTICS = re.compile(
-    r'<script async src="https://www\.googletagmanager\.com.*?</script>\s*<script>.*?</script>', re.S
-)
-POLICY = "default-src data: blob: 'unsafe-inline' 'unsafe-eval'"
 
 
-def render(results: Path, run: Summary, history: History) -> str:
+def render(results: Path, run: Summary, history: History, news: News) -> str:
     node = _node()
     environment = {**os.environ, "PATH": f"{node.parent}{os.pathsep}{os.environ.get('PATH', '')}"}
 
@@ -33,17 +30,23 @@ def render(results: Path, run: Summary, history: History) -> str:
         _call(["npm", "install", *options, f"allure@{ALLURE}"], folder, environment)
 
     allure = packages.once(f"allure-{ALLURE}", install) / "node_modules/allure/cli.js"
-    names = list(dict.fromkeys(result.environment for result in run.scenarios))
     with tempfile.TemporaryDirectory() as scratch_name:
         scratch = Path(scratch_name)
         shutil.copy(Path(__file__).with_name("allurerc.mjs"), scratch)
-        allure_input.stage(results, scratch, run, history)
-        environment["QUOTASPEC_ENVIRONMENTS"] = json.dumps(names)
-        environment["QUOTASPEC_PROBLEMS"] = str(len(run.problems))
+        allure_input.stage(results, scratch, run, history, news)
+        environment["QUOTASPEC_ENVIRONMENTS"] = json.dumps(list(run.by_environment()))
+        environment["QUOTASPEC_TITLE"] = _title(run)
         _call([str(node), str(allure), "generate", "results"], scratch, environment)
         page = (scratch / "report/index.html").read_text(encoding="utf-8")
-    policy = f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
-    return _ANALYTICS.sub("", page).replace("<head>", f"<head>\n{policy}", 1)
+    return allure_page.finish(page, run)
+
+
+def _title(run: Summary) -> str:
+    """Among hundreds of passes, a few other results are easily missed."""
+    names = [*run.by_environment(), *run.down]
+    counts = {"problem(s)": len(run.problems), "known bug(s)": len(run.having(Verdict.KNOWN_BUG))}
+    remarks = ", ".join(f"{count} {word}" for word, count in counts.items() if count)
+    return f"quotaspec on {names[0] if len(names) == 1 else f'{len(names)} clusters'}{remarks and f': {remarks}'}"
 
 
 def _node() -> Path:

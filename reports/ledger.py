@@ -15,8 +15,9 @@ FILES = {
     "junit.xml": rb'<\?xml [^>]*>\n<testsuites name="quotaspec"',
     "summary.md": rb"## quotaspec: ",
     "index.html": rb"<!DOCTYPE html>.*<title> *quotaspec on ",
-    "matrix.html": rb"<!DOCTYPE html>.*<title>quotaspec: release matrix",
-    "matrix.md": rb"# Quotas and limits, by release\n\nWritten by `quotaspec matrix`",
+    "summary.html": rb"<!DOCTYPE html>.*<title>quotaspec: ",
+    "matrix.html": rb"<!DOCTYPE html>.*<title>quotaspec: ",
+    "matrix.md": rb"## quotaspec: |# Quotas and limits, by release\n\nWritten by `quotaspec matrix`",
     "proofs.md": rb"# Proofs\n\nWritten by `quotaspec prove`",
 }
 

@@ -1,10 +1,13 @@
-"""One table of scenario by release, which leads with what changes."""
+"""The table of scenario by cluster, and what changes from one release to the next."""
 
+import enum
 import itertools
+from collections import Counter
 from dataclasses import dataclass, field
 
-from quotaspec.model.results import Result, Summary, Verdict
-from quotaspec.model.text import columns
+from packaging.version import Version
+
+from quotaspec.model.results import Result, Summary, Verdict, worst_last
 
 MARKS = {
     Verdict.PASSED: "ok",
@@ -19,65 +22,84 @@ MARKS = {
 LEGEND = ", ".join(f"{mark} = {verdict}" for verdict, mark in MARKS.items())
 
 
+class Shift(enum.StrEnum):
+    BREAKS = "breaks"
+    STARTS_BROKEN = "starts broken"
+    MENDED = "mended"
+    STARTS = "starts"  # to apply
+    ENDS = "ends"
+
+
 @dataclass
 class Row:
-    file: str
-    scenario: str
-    results: dict[str, Result] = field(default_factory=dict)
+    first: Result
+    results: dict[str, Result] = field(default_factory=dict)  # by environment
 
     @property
-    def varies(self) -> bool:
-        return len({result.verdict for result in self.results.values()}) > 1
+    def verdicts(self) -> set[Verdict]:
+        return {result.verdict for result in self.results.values()}
 
-    def mark(self, release: str) -> str:
-        return MARKS[self.results[release].verdict] if release in self.results else "?"
+    @property
+    def is_plain(self) -> bool:
+        return self.verdicts in ({Verdict.PASSED}, {Verdict.SKIPPED})
+
+    def mark(self, environment: str) -> str:
+        return MARKS[self.results[environment].verdict] if environment in self.results else "?"
 
 
 @dataclass
-class Change:
+class Upgrade:
     before: str
     after: str
-    rows: list[tuple[str, Row]]  # each with the word for what happens to it
+    shifts: list[tuple[Shift, Result]]
+
+    @property
+    def notable(self) -> list[tuple[Shift, Result]]:
+        return [pair for pair in self.shifts if pair[0] not in (Shift.STARTS, Shift.ENDS)]
+
+    @property
+    def rest(self) -> str:
+        counts = Counter(shift for shift, _ in self.shifts)
+        words = {Shift.STARTS: "start to apply, and pass", Shift.ENDS: "no longer apply"}
+        return "; ".join(f"{counts[shift]} scenario(s) {text}" for shift, text in words.items() if counts[shift])
 
 
 class Matrix:
-    def __init__(self, runs: dict[str, Summary]) -> None:
-        """The runs are keyed by release, oldest first."""
-        self.releases = list(runs)
-        self.problems = [f"{release}: {problem}" for release, run in runs.items() for problem in run.problems]
+    def __init__(self, run: Summary) -> None:
+        results = [each for each in run.scenarios if not each.is_of_audit]
+        firsts = list({each.environment: each for each in results}.values())
+        names = list(dict.fromkeys(each.name for each in firsts))
+        firsts.sort(key=lambda each: (names.index(each.name), each.fault or "", Version(each.kubernetes)))
+        # The releases of one cluster need not each repeat its name.
+        shown = len(names[0]) + 1 if len(names) == 1 and firsts[1:] else 0
+        self.columns = {each.environment: each.environment[shown:] for each in firsts}
         rows: dict[str, Row] = {}
-        for release, run in runs.items():
-            for result in sorted(run.scenarios, key=lambda result: (result.file, result.line)):
-                rows.setdefault(result.full_name, Row(result.file, result.scenario)).results[release] = result
-        self.rows = sorted(rows.values(), key=lambda row: row.file)
-        self.varying = [row for row in self.rows if row.varies]
-        self.steady = [row for row in self.rows if not row.varies]
-        ran = [release for release, run in runs.items() if run.scenarios]
-        changes = (self._change(before, after) for before, after in itertools.pairwise(ran))
-        self.changes = [change for change in changes if change.rows]
+        for result in worst_last(results):
+            rows.setdefault(result.full_name, Row(result)).results[result.environment] = result
+        self.rows = sorted(rows.values(), key=_most_telling_first)
+        pairs = (pair for pair in itertools.pairwise(firsts) if len({(each.name, each.fault) for each in pair}) == 1)
+        upgrades = (self._upgrade(before.environment, after.environment) for before, after in pairs)
+        self.upgrades = [upgrade for upgrade in upgrades if upgrade.shifts]
 
-    def text(self) -> str:
-        lines = []
-        for change in self.changes:
-            lines += [f"From {change.before} to {change.after}:"]
-            lines += [f"  {word:<13} {row.scenario}  ({row.file})" for word, row in change.rows]
-        table = [[*self.releases, ""]]
-        table += [[*map(row.mark, self.releases), f"{row.file}: {row.scenario}"] for row in self.varying + self.steady]
-        lines = lines or ["No outcome changes between these releases."]
-        return "\n".join([*lines, "", columns(table, gap=" "), "", LEGEND, *self.problems])
-
-    def _change(self, before: str, after: str) -> Change:
-        found = [(_word(row.results.get(before), row.results.get(after)), row) for row in self.rows]
-        return Change(before, after, sorted([(word, row) for word, row in found if word], key=lambda pair: pair[0]))
+    def _upgrade(self, before: str, after: str) -> Upgrade:
+        rows = (row.results for row in self.rows if {before, after} <= row.results.keys())
+        shifts = [(shift, row[after]) for row in rows if (shift := _shift(row[before], row[after]))]
+        shifts.sort(key=lambda pair: (list(Shift).index(pair[0]), pair[1].file, pair[1].line))
+        return Upgrade(self.columns[before], self.columns[after], shifts)
 
 
-def _word(before: Result | None, after: Result | None) -> str:
-    if not before or not after or before.holds == after.holds:
-        return ""
+def _most_telling_first(row: Row) -> tuple[bool, bool, str, int]:
+    is_wrong = any(result.wrong for result in row.results.values())
+    return not is_wrong, len(row.verdicts) == 1, row.first.file, row.first.line
+
+
+def _shift(before: Result, after: Result) -> Shift | None:
+    if before.holds == after.holds:
+        return None
     if any(each.holds is None and each.verdict is not Verdict.SKIPPED for each in (before, after)):
-        return ""  # it applies, but could not tell
+        return None  # it applies, but could not tell
     if after.holds is None:
-        return "ends" if before.holds else ""
+        return Shift.ENDS if before.holds else None
     if after.holds:
-        return "starts" if before.holds is None else "mended"
-    return "breaks" if before.holds else "starts broken"
+        return Shift.STARTS if before.holds is None else Shift.MENDED
+    return Shift.BREAKS if before.holds else Shift.STARTS_BROKEN

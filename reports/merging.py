@@ -17,8 +17,8 @@ def parts(runs: dict[Path, Summary]) -> Iterator[tuple[Path, Summary, dict[str, 
         renamed = {old.environment: new.environment for old, new in pairs if old != new}
         environments = {each.environment for each in apart}
         where = environments.pop() if len(environments) == 1 else folder.name
-        problems = [f"{where}: {each}" if len(runs) > 1 else each for each in run.problems]
-        yield folder, Summary(apart, problems, run.runs), renamed
+        problems = [f"{run.down[0] if run.down else where}: {each}" if len(runs) > 1 else each for each in run.problems]
+        yield folder, Summary(apart, problems, run.runs, run.down), renamed
 
 
 def _without_copies(runs: dict[Path, Summary]) -> dict[Path, Summary]:

@@ -10,13 +10,16 @@ from filelock import FileLock, Timeout
 
 from quotaspec.model.errors import BadInput, CannotStore, QuotaspecError
 from quotaspec.model.results import Result, Summary
-from quotaspec.reports import allure_files, html, ledger, merging
-from quotaspec.reports.history import History
+from quotaspec.reports import allure_files, html, ledger, merging, pages
+from quotaspec.reports.history import HISTORY, History
 from quotaspec.reports.junit import junit
-from quotaspec.reports.pages import render
+from quotaspec.reports.news import Change, News
+from quotaspec.reports.overview import Overview
 from quotaspec.reports.storage import JOURNAL, SUMMARY, dump_summary, write_whole
-from quotaspec.reports.terminal import cause, explanation
+from quotaspec.reports.terminal import Heading
 
+_MOST_NEWS = 20  # of each kind, in the terminal
+INTERRUPTED = "The run stopped early: it was interrupted."
 UNFINISHED = "The run has not finished: it is still going, it was killed, or its results could not be stored."
 
 
@@ -25,6 +28,7 @@ class Output:
         """Take the folder, without replacing anything in it yet. The known files are ours whatever its ledger says."""
         self.folder, self.results = folder, folder / allure_files.RESULTS
         self.rendered = False
+        self.page_names = ["summary"]
         self._lock = FileLock(folder / ".quotaspec.lock", timeout=0)
         with self._storing():
             self.results.mkdir(parents=True, exist_ok=True)
@@ -32,7 +36,7 @@ class Output:
                 self._lock.acquire()
             except Timeout:
                 raise BadInput(f"another run is writing to {folder}: give this one its own --out") from None
-            self.history = History(folder / "history.jsonl")
+            self.history = History(folder / HISTORY)
             self._ledger = ledger.Ledger(folder)
             self._remarks = self._ledger.claim(known)
 
@@ -60,9 +64,9 @@ class Output:
     def put(self, name: str, text: str) -> None:
         self._replace({name: text}, {})
 
-    def merge(self, runs: dict[Path, Summary]) -> Summary:
+    def merge(self, runs: dict[Path, Summary], *problems: str) -> Summary:
         """Take in the results of these folders."""
-        merged = Summary()
+        merged = Summary(problems=list(problems))
         for folder, part, renamed in merging.parts(runs):
             if folder != self.folder and part.scenarios:
                 with self._storing():
@@ -73,13 +77,8 @@ class Output:
 
     def write(self, run: Summary) -> None:
         """Store the verdicts in every file, or in none."""
-        environments: dict[str, Summary] = {}
-        for result in run.scenarios:
-            environments.setdefault(result.environment, Summary()).scenarios.append(result)
-        values = {"environments": environments, "newly_failing": self.history.newly_failing(run)}
-        page = render("summary.md", run=run, explanation=explanation, cause=cause, **values)
         problems = allure_files.problem_results(self.results, run.problems)
-        texts = {"junit.xml": junit(run), "summary.md": page, SUMMARY: dump_summary(run)}
+        texts = {"junit.xml": junit(run), **self._pages(run, News(self.history, run)), SUMMARY: dump_summary(run)}
         self._replace(texts, problems | self.history.with_night(run))
         with self._storing():
             for path in {self.folder / JOURNAL, *allure_files.problem_files(self.results)}.difference(problems):
@@ -88,19 +87,24 @@ class Output:
     def finish(self, run: Summary, *, with_html: bool, with_news: bool = True) -> list[str]:
         """Render the report if it is wanted, let go of the folder, and say where things are."""
         shown = self.folder.relative_to(Path.cwd()) if self.folder.is_relative_to(Path.cwd()) else self.folder
-        news = self.history.newly_failing(run) if with_news else []
-        lines = [f"Newly failing: {each.full_name} ({each.environment})" for each in news]
-        lines = [*dict.fromkeys(lines), *self._remarks]
+        news = News(self.history, run)
+        lines = [*(_news_lines(news) if with_news else ()), *self._remarks]
         try:
             if with_html:
-                self.put("index.html", html.render(self.results, run, self.history))
+                report = html.render(self.results, run, self.history, news)
+                self._replace({"index.html": report, **self._pages(run, news, with_allure=True)}, {})
                 self.rendered = True
         except (QuotaspecError, OSError) as error:
             again = f"quotaspec report {shlex.quote(str(shown))}"
             lines += [f"No HTML report: {error}", f"The results are safe. To render: {again}"]
         finally:
             self._lock.release()
-        return [*lines, f"Report: {shown / 'index.html'}" if self.rendered else f"Results: {shown}"]
+        where = f"Report: {shown / 'summary.html'}, and in full: {shown / 'index.html'}"
+        return [*lines, where if self.rendered else f"Results: {shown}"]
+
+    def _pages(self, run: Summary, news: News, *, with_allure: bool = False) -> dict[str, str]:
+        texts = pages.summaries(Overview(run, news, with_allure=with_allure))
+        return {f"{name}.{extension}": text for name in self.page_names for extension, text in texts.items()}
 
     def _replace(self, texts: dict[str, str], others: dict[Path, bytes]) -> None:
         assert texts.keys() <= ledger.FILES.keys()
@@ -115,3 +119,13 @@ class Output:
             yield
         except OSError as error:
             raise CannotStore(f"cannot use {self.folder} for the results: {error}") from None
+
+
+def _news_lines(news: News) -> list[str]:
+    lines: list[str] = []
+    for change in Change:
+        names = [f"{result.full_name} ({result.environment})" for each, result in news.changes if each is change]
+        names = list(dict.fromkeys(names))
+        more = [f"{len(names) - _MOST_NEWS} more"] if names[_MOST_NEWS:] else []
+        lines += [Heading(f"{change}: {name}", change.like) for name in (*names[:_MOST_NEWS], *more)]
+    return lines

@@ -6,7 +6,6 @@ import os
 from pathlib import Path
 
 from quotaspec.model.errors import BadInput, CannotStore
-from quotaspec.model.fields import Json
 from quotaspec.model.results import Result, Summary
 
 FORMAT = 2
@@ -41,6 +40,7 @@ def dump_summary(run: Summary) -> str:
         "scenarios": scenarios,
         "problems": run.problems,
         "runs": run.runs,
+        "down": run.down,
     }
     return json.dumps(stored, indent=1, ensure_ascii=False) + "\n"
 
@@ -51,17 +51,27 @@ def load_summary(folder: Path) -> Summary:
         stored = json.loads(path.read_text(encoding="utf-8"))
         if stored["format"] > FORMAT:
             raise BadInput(f"{path} is from a newer quotaspec: upgrade this one")
-        scenarios = stored["scenarios"] or _journal(folder / JOURNAL)
-        return Summary([Result.from_json(each) for each in scenarios], stored["problems"], stored["runs"])
+        scenarios = [*map(Result.from_json, stored["scenarios"])] or JournalReader(folder).results()
+        return Summary(scenarios, stored["problems"], stored["runs"], stored.get("down", []))
     except OSError as error:
         raise BadInput(f"cannot read {path}: {error.strerror}. Name the --out folder of a run.") from None
     except (ValueError, KeyError, TypeError):
         raise BadInput(f"{path} is damaged, or was not written by quotaspec") from None
 
 
-def _journal(path: Path) -> list[Json]:
-    verdicts = []
-    for line in path.read_bytes().splitlines() if path.exists() else []:
-        with contextlib.suppress(ValueError):  # a kill or a full disk has cut it short
-            verdicts.append(json.loads(line))
-    return verdicts
+class JournalReader:
+    """It reads each verdict once, however often it is asked."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / JOURNAL
+        self._read: dict[bytes, Result] = {}
+
+    def results(self) -> list[Result]:
+        try:
+            lines = self._path.read_bytes().splitlines()
+        except FileNotFoundError:  # the run has yet to begin, or has just ended
+            lines = list(self._read)
+        for line in lines:
+            with contextlib.suppress(ValueError):  # a kill or a full disk has cut it short
+                self._read[line] = self._read.get(line) or Result.from_json(json.loads(line))
+        return [self._read[line] for line in lines if line in self._read]

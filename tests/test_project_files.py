@@ -55,6 +55,6 @@ def test_the_scenarios_in_the_manual_run(cli, kubeconfig):
 
 def test_the_workflows_pass_actionlint():
     actionlint = packages.install("actionlint", ["actionlint"]) / "actionlint"
-    workflows = sorted((CHECKOUT / ".github/workflows").glob("*.yml"))
-    assert len(workflows) == 2
+    workflows = [*CHECKOUT.glob(".github/workflows/*.yml"), *CHECKOUT.glob("examples/*/.github/workflows/*.yml")]
+    assert len(workflows) == 4
     subprocess.run([actionlint, *workflows], check=True)

@@ -34,7 +34,8 @@ def test_matrix_leads_with_what_changes_and_survives_a_release_that_cannot_start
     done = cli("matrix", DEADLINE, "--kubernetes", "1.34.3,1.20.3,1.33.99", "--jobs", "1", "--no-html")
     assert done.status == 3
     assert re.search(r"From 1.20.3 to 1.34.3:\n +breaks +A pod with no resources", done.output)
-    assert re.search(r"ok +\? +bug +features/bugs/older", done.output)
+    assert done.summary["down"] == ["local 1.33.99"]
+    assert "| older-pod-deadline-refused-again | ok | bug |" in (done.out / "matrix.md").read_text()
     assert [result["verdict"] for result in done.summary["scenarios"]] == ["passed", "known-bug"]
     assert "no Kubernetes 1.33.99" in (done.out / "matrix.html").read_text()
 

@@ -1,6 +1,7 @@
 """Making and reading --out folders."""
 
 import base64
+import gzip
 import json
 import re
 from xml.etree import ElementTree
@@ -33,8 +34,9 @@ def allure_results(folder):
 
 def page_files(folder):
     """The files that index.html carries within it."""
-    pairs = re.findall(r'\bd\("([^"]+)",\s*"([^"]*)"\)', (folder / "index.html").read_text())
-    return {name: base64.b64decode(data) for name, data in pairs}
+    packed = re.search(r'<script id="packed"[^>]*>([^<]*)', (folder / "index.html").read_text())[1]
+    files = json.loads(gzip.decompress(base64.b64decode(packed)))
+    return {name: text.encode("latin-1") for name, text in files.items()}
 
 
 def shown(folder):
@@ -47,6 +49,7 @@ def green_files(folder):
     is_red = {
         "summary.json": lambda path: json.loads(path.read_text())["problems"],
         "summary.md": lambda path: "problem" in path.read_text().splitlines()[0],
+        "summary.html": lambda path: '<h1 class="failed">' in path.read_text(),
         "junit.xml": lambda path: ElementTree.parse(path).getroot().get("errors") != "0",
         "index.html": lambda path: any(each["status"] == "failed" for each in shown(folder)),
         "allure-results": lambda path: {each["status"] for each in allure_results(path)} != {"passed"},

@@ -1,5 +1,6 @@
 """History, merging, and what earlier releases stored."""
 
+import dataclasses
 import json
 import shutil
 
@@ -62,8 +63,8 @@ def test_history_follows_a_clusters_name_through_an_upgrade_a_fault_and_a_moved_
         "a.feature: faulty (prod 1.34.3 events-lost)",
         "features/behaviour/x.feature: moved (prod 1.34.3)",
     ]
-    assert closing[:-1] == [f"Newly failing: {each}" for each in newly]
-    assert "### Newly failing\n\n" + "".join(f"- {each}\n" for each in newly) in (tmp_path / "summary.md").read_text()
+    assert sorted(closing[:-1]) == sorted(f"Newly failing: {each}" for each in newly)
+    assert (tmp_path / "summary.md").read_text().count("- **Newly failing**: ") == len(newly)
     assert {
         each["name"]: (category(each), [past["status"] for past in each["history"]]) for each in shown(tmp_path)
     } == {
@@ -72,6 +73,31 @@ def test_history_follows_a_clusters_name_through_an_upgrade_a_fault_and_a_moved_
         "was broken": ("Regression", ["broken"]),
         "elsewhere": ("Regression", []),
     }
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "change"),
+    [
+        ("passed", "broken", "Newly failing"),
+        ("known-bug", "failed", "Newly failing"),
+        ("failed accepted", "failed", "Newly failing"),
+        ("passed", "failed accepted", None),
+        ("passed", "known-bug", "Known bug appears"),
+        ("not-shown", "known-bug", None),
+        ("known-bug", "not-shown", None),
+        ("failed", "skipped", "Newly skipped"),
+        ("passed", "skipped accepted", None),
+        ("skipped", "skipped", None),
+        ("failed accepted", "passed", "Mended"),
+        ("known-bug", "fixed", "Mended"),
+        ("skipped", "passed", None),
+    ],
+)
+def test_what_counts_as_a_change(tmp_path, before, now, change):
+    for night, words in enumerate((before, now)):
+        verdict, _, accepted = words.partition(" ")
+        closing = store(tmp_path, str(night), dataclasses.replace(result("a", verdict), accepted=accepted))
+    assert closing[:-1] == ([f"{change}: a.feature: a (prod 1.34.3)"] if change else [])
 
 
 def test_merging_some_shards_again_keeps_the_others_in_the_history(tmp_path, merge):

@@ -71,7 +71,7 @@ def small_disk(out):
 
 def assert_takes_the_next_run(out):
     store(out, "next", result("next", "passed"))
-    assert (load_summary(out).tally(), len(green_files(out))) == ("1 passed", 3)
+    assert (load_summary(out).tally(), len(green_files(out))) == ("1 passed", 4)
 
 
 @pytest.mark.parametrize("jobs", ["1", "2"])
@@ -174,6 +174,10 @@ def released(tmp_path):
     store(tmp_path, "old", result("a", "passed"))
     (tmp_path / "index.html").write_text(
         "<!DOCTYPE html>\n<html>\n<title> quotaspec on local 1.34.3 </title>" + "x" * 99
+    )
+    (tmp_path / "summary.html").unlink()
+    (tmp_path / "summary.md").write_text(
+        "## quotaspec: 1 passed\n\n| cluster | verdicts |\n|---|---|\n| local | 1 passed |\n"
     )
     names = ("summary.json", "junit.xml", "summary.md", "index.html")
     digests = {name: hashlib.sha256((tmp_path / name).read_bytes()).hexdigest() for name in names}

@@ -46,8 +46,10 @@ def second_night(module_cli, kubeconfig):
 
 def test_a_reader_finds_a_failures_cause(page, second_night):
     page.goto((second_night.out / "index.html").as_uri())
-    expect(page.get_by_text("quotaspec on local 1.34.3")).to_be_visible()
-    expect(page.get_by_text(f"Feature {MARKUP}", exact=True)).to_be_visible()
+    expect(page.get_by_text("quotaspec on local 1.34.3: 1 known bug(s)")).to_be_visible()
+    for text in ("Known bugs", "33.33%"):  # of one that passed, one that failed and the known bug
+        expect(page.get_by_text(text, exact=True)).to_be_visible()
+    expect(page.get_by_text(f"Feature {MARKUP}", exact=True).first).to_be_visible()
     page.get_by_text("Categories").first.click()
     for category in ("Regression, newly failing", "Known bug", "Missing capability"):
         expect(page.get_by_text(category, exact=True)).to_be_visible()
@@ -62,12 +64,14 @@ def test_a_reader_finds_a_failures_cause(page, second_night):
         "Table": "<b>x</b>",
         "Requests and answers": "GET /api/v1/namespaces/qs-",
         "Rerun": "quotaspec run a.feature:5",
-        "Usage over time": "pods=1",
         "Policies": "ResourceQuota: q",
         "Events": "SuccessfulCreate",
     }.items():
         page.get_by_text(title, exact=True).last.click()
         expect(page.get_by_text(text).last).to_be_visible()
+    page.get_by_text("Usage over time", exact=True).click()
+    page.wait_for_function("[...document.images].some(each => each.naturalWidth == 720)")
+    assert page.get_by_test_id("test-result-step").filter(has_text="Then quota", visible=True).count() == 1
     assert page.locator("img[src*='example.invalid'], a[href*='example.invalid']").count() == 0
 
 
@@ -77,8 +81,9 @@ def test_the_matrix_page_leads_to_a_cause_and_the_report_keeps_releases_apart(pa
     done = cli("matrix", "a.feature", "--kubernetes", "1.20.3,1.34.3", "--timeout", "2", "--jobs", "1")
     assert done.status == 1
     page.goto((done.out / "matrix.html").as_uri())
+    assert page.locator("img, a[href*='example.invalid']").count() == 0
     page.get_by_role("row").filter(has_text=f"Usage {MARKUP}").get_by_role("link").last.click()
-    expect(page.locator(":target + pre")).to_contain_text("pods      3         1")
+    expect(page.get_by_text("pods      3         1").first).to_be_visible()
     page.goto((done.out / "index.html").as_uri())
     for release in ("1.20.3", "1.34.3"):
         expect(page.get_by_text(f"local {release}").first).to_be_visible()
@@ -89,7 +94,24 @@ def test_text_stays_text_in_xml_and_markdown(second_night):
     assert f"Usage {MARKUP}" in names
     prose = "".join((second_night.out / "summary.md").read_text().split("```")[::2])
     assert "onerror" in prose
-    assert not any(markup in prose for markup in ("<img", "[a](", "https://"))
+    assert not any(markup in prose for markup in ("<img", "[a](", "https://example"))
+
+
+def test_the_picture_of_usage_has_the_steps_the_limit_and_the_last_reading(second_night):
+    pictures = [ElementTree.parse(path) for path in (second_night.out / "allure-results").glob("*.svg")]
+    [texts] = [[each.text for each in picture.iterfind("{*}text")] for picture in pictures]
+    assert [text for text in texts if " in " in text] == ['pods in "q"']
+    assert {"limit: 5", "last: 1"} <= set(texts)
+    assert texts[-1].startswith('3. Then quota "q" shows:')
+
+
+def test_a_failure_shows_its_steps_and_the_request_that_it_judged(second_night):
+    steps = (
+        'Given a quota "q" of pods=5\n    And a replica set "w" of 1 pod with no resources\n    Then quota "q" shows:'
+    )
+    assert f"The steps so far:\n    {steps}\n\n  The request:\n    GET /api/v1/namespaces/qs-" in second_night.output
+    request, body = second_night.results["Known"]["request"].splitlines()
+    assert (request.startswith("POST "), request.endswith("/pods got 201"), '"name": "p"' in body) == (True, True, True)
 
 
 def test_history_names_what_is_newly_failing_and_a_second_render_adds_no_night(second_night, tmp_path):

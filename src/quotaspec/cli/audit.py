@@ -19,6 +19,7 @@ from quotaspec.model.results import Exit, Provider, Summary
 from quotaspec.model.text import printable
 from quotaspec.policy.cluster import Cluster
 from quotaspec.reports.findings import Audited
+from quotaspec.reports.news import News
 from quotaspec.reports.output import Output
 from quotaspec.reports.progress import progress_bar
 from quotaspec.session import preflight, signals
@@ -29,10 +30,13 @@ SECONDS = 120.0  # for the throwaway cluster's controllers
 
 
 def audit(arguments: argparse.Namespace) -> int:
-    options = Options.read(arguments)
+    settings = read_settings(Path.cwd())
+    options = settings.cluster_only(Options.read(arguments))
     if not options.kubeconfig:
-        raise BadInput("name the cluster with --kubeconfig FILE; $KUBECONFIG is never used unasked")
-    settings, proposal = read_settings(Path.cwd()), Proposal.read(arguments.policy)
+        raise BadInput(
+            "name an existing cluster, with --kubeconfig FILE or --on NAME; $KUBECONFIG is never used unasked"
+        )
+    proposal = Proposal.read(arguments.policy)
     asked = proposal.scope(arguments.namespace)
     handle = pool.existing(options.kubeconfig, options.context)
     output = Output(Path(options.out or DEFAULT_OUT).resolve())
@@ -50,13 +54,14 @@ def audit(arguments: argparse.Namespace) -> int:
             raise
         signals.ignore_endings()
     _accept(report, settings, cluster)
-    rerun = [*options.as_arguments("kubeconfig", "context"), *(f"--policy={path}" for path in arguments.policy)]
+    rerun = options.as_arguments("on") or options.as_arguments("kubeconfig", "context")
+    rerun += [f"--policy={path}" for path in arguments.policy]
     audited = Audited(cluster, str(run.main.release), bool(proposal.entries), rerun)
     output.begin([run.id])
     summary = audited.summary(report, run.id, output.history)
     output.add_findings(summary.scenarios)
     output.write(summary)
-    new = output.history.newly_failing(summary)
+    new = News(output.history, summary).newly_red
     shown = json.dumps(audited.to_json(report, new), indent=1) if arguments.json else audited.text(report, new)
     print(shown, flush=True)
     _remark(*output.finish(summary, with_html=not options.no_html and bool(summary.scenarios), with_news=False))

@@ -6,12 +6,14 @@ import dataclasses
 import json
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from quotaspec.fit.application import Application, read_application, read_policy
 from quotaspec.fit.engine import Fitting
 from quotaspec.fit.results import Findings
 from quotaspec.fit.sources import STANDARD_INPUT, Entry, Rendering
 from quotaspec.inputs.options import Options
+from quotaspec.inputs.settings import read_settings
 from quotaspec.model.errors import BadInput, NoCluster
 from quotaspec.model.releases import DEFAULT
 from quotaspec.model.results import Exit
@@ -26,7 +28,7 @@ SECONDS = 120.0  # for the controllers to come to rest; a large application take
 
 
 def fit(arguments: argparse.Namespace) -> int:
-    options = Options.read(arguments)
+    options = read_settings(Path.cwd()).cluster_only(Options.read(arguments))
     options.check_together()
     if [str(path) for path in (*arguments.apps, *arguments.policy, *arguments.old)].count(STANDARD_INPUT) > 1:
         raise BadInput("standard input can be read only once")

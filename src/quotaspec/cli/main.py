@@ -16,8 +16,9 @@ from quotaspec.model.errors import BadInput, QuotaspecError
 from quotaspec.model.results import Exit
 from quotaspec.session import signals
 
-_PATHS = "feature files or folders, or FILE:LINE for one scenario (default: the built-in suite)"
+_PATHS = "a feature file, a folder, built-in, FILE:LINE or FILE::TITLE (default: the settings' paths, or built-in)"
 _ONE_CLUSTER = (
+    "on",
     "cluster",
     "kubernetes",
     "kubeconfig",
@@ -102,6 +103,7 @@ def parser() -> argparse.ArgumentParser:
         return sub
 
     run = command("run", "run", "run scenarios on a cluster", *OPTIONS, paths="*")
+    run.add_argument("--list", action="store_true", help="only show what would run")
     run.add_argument("-v", "--verbose", action="store_true", help="print each verdict as it comes")
     for sub in (
         command("matrix", "matrix", "compare releases", *_MANY_RUNS, "fail-on", "no-html", paths="*"),
@@ -112,7 +114,7 @@ def parser() -> argparse.ArgumentParser:
         sub.add_argument("--kubernetes", metavar="RELEASES", type=checked(_release_list), default="all", help=releases)
     _fit_arguments(command("fit", "fit", "find out whether an application fits a quota", *_ONE_CLUSTER))
     purpose = "find what is wrong in live namespaces, or what a policy would break"
-    _audit_arguments(command("audit", "audit", purpose, "context", "cluster-name", "no-html"))
+    _audit_arguments(command("audit", "audit", purpose, "on", "context", "cluster-name", "no-html"))
     _explore_arguments(command("explore", "explore", "hunt for new bugs with random operations", "kubernetes", "fault"))
     command("lint", "run", "check feature files, with no cluster", paths="*")
     steps = command("steps", "steps", "list the sentences, with an example of each")
@@ -122,7 +124,8 @@ def parser() -> argparse.ArgumentParser:
     new.add_argument("name", metavar="NAME", help="its name or path, such as pod-limit or features/pod-limit")
     report = command("report", "report", "render results, or merge those of several runs", "out", "no-html")
     report.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="the --out folder of a run")
-    sweep = command("sweep", "sweep", "remove what killed runs left on a cluster", "kubeconfig", "context", "timeout")
+    purpose = "remove what killed runs left on a cluster"
+    sweep = command("sweep", "sweep", purpose, "on", "kubeconfig", "context", "timeout")
     sweep.add_argument("--dry-run", action="store_true", help="only list it")
     command("up", "up", "keep a local cluster running, and print the path of its kubeconfig", "kubernetes")
     command("down", "up", "stop that cluster")

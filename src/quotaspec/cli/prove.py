@@ -101,8 +101,7 @@ def _should_hold(case: Case, release: Version) -> bool:
 
 
 def prove(options: argparse.Namespace) -> int:
-    options.jobs, options.timeout = options.jobs or JOBS, options.timeout or TIMEOUT
-    series = Series(options)
+    series = Series(options, jobs=JOBS, timeout=TIMEOUT)
     # Newest first, but the release that the suite is kept for leads.
     releases = sorted(series.releases(), key=lambda each: (each == DEFAULT, Version(each)), reverse=True)
     output = Output(series.out)

@@ -1,14 +1,22 @@
 """Calling pytest for the command line, untouched by the user's pytest settings and other plugins."""
 
+from __future__ import annotations
+
 import os
-import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pytest
 
 from quotaspec import features
+from quotaspec.inputs.places import Place
 from quotaspec.model.errors import BadInput
+from quotaspec.model.text import printable
 
+if TYPE_CHECKING:
+    from quotaspec.fixtures.cases import Case
+
+NOTHING = "no scenario was chosen: check the paths, lines and tags (@slow scenarios need --slow)"
 _PLUGINS = ("pytest_bdd.plugin", "allure_pytest.plugin", "quotaspec.fixtures.plugin", "no:cacheprovider")
 
 
@@ -24,21 +32,10 @@ def _is_top(folder: Path) -> bool:
     return switches_us_on or (folder / ".git").exists() or (folder / "pyproject.toml").exists()
 
 
-def targets(paths: list[str]) -> list[str]:
+def targets(places: list[Place]) -> list[str]:
     """pytest's arguments for the PATHs of a command."""
-    arguments, places = [], []
-    for name in paths or [str(features.FOLDER)]:
-        match = None if Path(name).exists() else re.fullmatch(r"(.+):([1-9][0-9]*)", name)
-        path = features.locate(match[1] if match else name).resolve()
-        if not path.exists():
-            hint = f": do you mean {name}.feature?" if Path(f"{name}.feature").exists() else ""
-            raise BadInput(f"there is no file or folder {name}{hint}")
-        if (path.is_file() or match) and path.suffix.lower() != ".feature":
-            raise BadInput(f"{name} is not a .feature file")
-        # pytest reads [ and :: in an argument as parts of a test's name.
-        arguments.append(next(str(each) for each in (path, *path.parents) if not re.search(r"\[|::", str(each))))
-        places.append(f"--only={path}:{match[2] if match else 0}")
-    return [*dict.fromkeys(arguments), *places]
+    places = places or [Place(features.FOLDER)]
+    return [*dict.fromkeys(place.for_pytest for place in places), *(f"--only={place}" for place in places)]
 
 
 def call_pytest(arguments: list[str], *plugins: object) -> int:
@@ -48,22 +45,28 @@ def call_pytest(arguments: list[str], *plugins: object) -> int:
     return int(pytest.main([*settings, *arguments], plugins=list(plugins)))
 
 
+def checked_cases(places: list[Place], *arguments: str) -> list[Case]:
+    collected = Collected([*arguments, *targets(places)])
+    if collected.findings:
+        print(printable("\n".join(collected.findings)))
+        raise BadInput(f"{len(collected.findings)} file(s) must be mended")
+    if not collected.items:
+        raise BadInput(NOTHING)
+    return [item.case for item in collected.items]  # type: ignore[attr-defined]
+
+
 class Collected:
     """The scenarios of some files, and what is wrong with the files."""
 
     def __init__(self, arguments: list[str]) -> None:
         self.items: list[pytest.Item] = []
         self.findings: list[str] = []
-        status = call_pytest(["--collect-only", "-p", "no:terminal", *arguments], self)
+        status = call_pytest(["--collect-only", "-p", "no:terminal", *arguments, "--jobs=1"], self)
         if status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED) and not self.findings:
             raise BadInput("the files could not be collected")
 
-    def pytest_itemcollected(self, item: pytest.Item) -> None:
-        self.items.append(item)
-
-    def pytest_deselected(self, items: list[pytest.Item]) -> None:
-        left_out = set(items)
-        self.items = [item for item in self.items if item not in left_out]
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self.items = session.items
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:

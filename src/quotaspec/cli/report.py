@@ -6,7 +6,7 @@ from pathlib import Path
 from quotaspec.inputs.options import DEFAULT_OUT
 from quotaspec.model.errors import BadInput
 from quotaspec.model.results import Exit
-from quotaspec.model.text import printable
+from quotaspec.reports import terminal
 from quotaspec.reports.output import Output
 from quotaspec.reports.storage import SUMMARY, load_summary
 
@@ -24,5 +24,5 @@ def report(options: argparse.Namespace) -> int:
         output.begin([])
     merged = output.merge(runs)
     with_html = not options.no_html and bool(merged.scenarios)
-    print(printable("\n".join([merged.tally(), *merged.problems, *output.finish(merged, with_html=with_html)])))
+    terminal.show([merged.tally(), *merged.problems, *output.finish(merged, with_html=with_html)])
     return Exit.WELL if merged.scenarios and output.rendered == with_html else Exit.WRONG

@@ -2,8 +2,10 @@
 
 import argparse
 import contextlib
+from pathlib import Path
 
 from quotaspec.inputs.options import Options
+from quotaspec.inputs.settings import read_settings
 from quotaspec.model.errors import BadInput
 from quotaspec.model.results import Exit
 from quotaspec.session.cleanup import leftovers, live_runs, remove
@@ -11,9 +13,12 @@ from quotaspec.session.run import Run
 
 
 def sweep(options: argparse.Namespace) -> int:
-    if not options.kubeconfig:
-        raise BadInput("sweep needs --kubeconfig FILE; $KUBECONFIG is never used unasked")
-    run = Run(Options.read(options))
+    asked = read_settings(Path.cwd()).cluster_only(Options.read(options))
+    if not asked.kubeconfig:
+        raise BadInput(
+            "sweep needs --kubeconfig FILE, or --on NAME for such a cluster; $KUBECONFIG is never used unasked"
+        )
+    run = Run(asked)
     with contextlib.closing(run.pool):
         run.connect()
         cluster = run.main

@@ -12,10 +12,12 @@ from quotaspec.clusters import packages, run_folders
 from quotaspec.clusters.choice import AUTO, TRY_LOCAL, choose, local_instead
 from quotaspec.clusters.keeper import Keeper
 from quotaspec.clusters.spec import Handle, Spec
+from quotaspec.inputs.options import Options
+from quotaspec.kube import kubeconfig
 from quotaspec.model.errors import BadInput, NoCluster
 from quotaspec.model.results import Provider
 
-__all__ = ["Keeper", "Pool", "choose", "existing", "kept", "kept_lock"]
+__all__ = ["Keeper", "Pool", "check_choice", "choose", "existing", "kept", "kept_lock"]
 
 
 class Pool:
@@ -77,11 +79,18 @@ def kept_lock() -> FileLock:
 def existing(path: Path, context: str | None) -> Handle:
     """A cluster that the user names. Only one of ours, such as that of `quotaspec up`, is known to have no tenants."""
     if not path.is_file():
-        raise BadInput(f'--kubeconfig: "{path}" is not a file')
+        raise BadInput(f'the kubeconfig "{path}" is not a file')
     keeper = Keeper(path.resolve().parent)
     if path.resolve().name == "kubeconfig" and not context and keeper.alive():
         return keeper.handle()
     return Handle(Provider.EXISTING, str(path.absolute()), context)
+
+
+def check_choice(options: Options) -> None:
+    """Refuse options that clash, a kubeconfig that cannot be read, and one that lacks the context."""
+    options.check_together()
+    if options.kubeconfig:
+        kubeconfig.read(Path(existing(options.kubeconfig, options.context).kubeconfig), options.context)
 
 
 def _remove_remains_of_killed_keepers() -> None:

@@ -3,7 +3,7 @@
 import argparse
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +14,10 @@ from quotaspec.model.pods import IMAGE, NO_NODE, PodStyle
 from quotaspec.model.releases import DEFAULT, LATEST, OLDEST, release
 
 DEFAULT_OUT = Path("reports/out")
+ALL = "all"
+_THROWAWAY = ("cluster", "kubernetes", "fault")
+_EXISTING = ("kubeconfig", "context", "cluster_name", "allow_disruption", "keep_failed")
+_POD_STYLE = ("pod_image", "pod_labels", "pod_node_selector")
 
 
 def checked(read: Callable[[str], Any]) -> Callable[[str], str]:
@@ -67,7 +71,7 @@ def _pairs_or_none(text: str) -> dict[str, str]:
     return read_pairs(text) if text else {}
 
 
-def _cluster_name(text: str) -> None:
+def check_cluster_name(text: str) -> None:
     if not re.fullmatch(r"\w[\w.@:-]{0,59}", text):
         raise BadInput(f'"{text}" cannot name a cluster: use up to 60 letters, digits and . _ - @ :')
 
@@ -104,6 +108,11 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "choices": ("known-bug", "not-shown", "fixed", "skipped"),
         "help": "exit 1 on this verdict too; may be repeated",
     },
+    "on": {
+        "metavar": "NAME",
+        "action": _Once,
+        "help": f"a cluster of [tool.quotaspec.clusters]; for `quotaspec run` also {ALL}, or several with commas",
+    },
     "cluster": {
         "choices": ("auto", "k3s", "local"),
         "help": "the kind of throwaway cluster (default: auto; local for matrix, bisect and prove)",
@@ -118,7 +127,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "context": {"metavar": "NAME", "action": _Once, "help": "the context in that file (default: its current one)"},
     "cluster-name": {
         "metavar": "NAME",
-        "type": checked(_cluster_name),
+        "type": checked(check_cluster_name),
         "help": "what results and history call the cluster (default: its context and address, or local or k3s)",
     },
     "accept-policy": {
@@ -139,7 +148,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "no-html": _flag("do not render index.html"),
     "repeat": {"metavar": "N", "type": positive(int), "help": "run each scenario N times"},
     "shuffle": {"metavar": "SEED", "type": int, "help": "run in a random order"},
-    "only": {"action": "append", "help": argparse.SUPPRESS},  # the command's PATHs, as PATH:LINE; line 0 is all of it
+    "only": {"action": "append", "help": argparse.SUPPRESS},  # the command's PATHs
 }
 
 
@@ -153,6 +162,7 @@ class Options:
     jobs: int | None = None
     timeout: float | None = None
     fail_on: list[str] = field(default_factory=list)
+    on: str | None = None
     cluster: str | None = None
     kubernetes: str | None = None
     fault: str | None = None
@@ -176,6 +186,31 @@ class Options:
         values = {each.name: getattr(parsed, prefix + each.name, None) for each in fields(cls)}
         return cls(**{name: value for name, value in values.items() if value is not None})
 
+    def over(self, lower: "Options", *, same_cluster: bool = False) -> Self:
+        """These, and the lower ones where these say nothing. What was allowed on one cluster stays with that."""
+        chooses_throwaway = any(getattr(self, name) for name in _THROWAWAY)
+        if self.kubeconfig and not same_cluster:
+            lower = lower._without(*_EXISTING, *_THROWAWAY)
+        elif chooses_throwaway and lower.kubeconfig and not same_cluster:
+            lower = lower._without(*_EXISTING)
+        merged: dict[str, Any] = {}
+        for name, ours in vars(self).items():
+            theirs = getattr(lower, name)
+            is_unsaid = ours is None or ours is False
+            merged[name] = (
+                list(dict.fromkeys(theirs + ours)) if isinstance(ours, list) else theirs if is_unsaid else ours
+            )
+        return replace(self, **merged)
+
+    def for_any_cluster(self) -> Self:
+        return self._without(*_EXISTING)
+
+    def of_its_cluster(self) -> Self:
+        return self._without(*vars(self).keys() - {*_EXISTING, *_THROWAWAY, *_POD_STYLE})
+
+    def _without(self, *names: str) -> Self:
+        return type(self)(**{name: value for name, value in vars(self).items() if name not in names})
+
     @property
     def pod_style(self) -> PodStyle:
         selector = dict(NO_NODE) if self.pod_node_selector is None else _pairs_or_none(self.pod_node_selector)
@@ -192,7 +227,7 @@ class Options:
         return arguments
 
     def check_together(self) -> None:
-        throwaway = self.as_arguments("cluster", "kubernetes", "fault")
+        throwaway = self.as_arguments(*_THROWAWAY)
         if self.kubeconfig and throwaway:
             name = throwaway[0].partition("=")[0]
             raise BadInput(f"{name} is for throwaway clusters: it is refused together with --kubeconfig")

@@ -102,11 +102,15 @@ class Tags:
                 self.api_servers = int(_matching(name, r"[1-5]", ", with 5 at most"))
 
 
-def _address(bug: str) -> str | None:
+def bug_address(bug: str) -> str | None:
     tracker, _, number = bug.rpartition("-")
-    if tracker in TRACKERS and not number.isdigit():
+    return TRACKERS[tracker] + number if tracker in TRACKERS and number.isdigit() else None
+
+
+def _address(bug: str) -> str | None:
+    if bug.rpartition("-")[0] in TRACKERS and not bug_address(bug):
         raise BadInput(f"@bug:{bug} must end in the report's number: @bug:{_FORMS['bug']}")
-    return TRACKERS[tracker] + number if tracker in TRACKERS else None
+    return bug_address(bug)
 
 
 def _matching(name: str, pattern: str, advice: str = "") -> str:

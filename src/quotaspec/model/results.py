@@ -1,6 +1,5 @@
 """Verdicts, and the summary of a run."""
 
-import dataclasses
 import enum
 from collections import Counter
 from collections.abc import Iterable
@@ -67,9 +66,11 @@ class Result:
     message: str
     seconds: float
     rerun: str
-    accepted: str = ""  # why this verdict, though red, is no cause for alarm on this cluster
+    accepted: str = ""  # why this verdict is no cause for alarm on this cluster
     tries: int = 0  # that were made, if the scenario is a race
     wrong_tries: int = 0
+    steps: list[str] = field(default_factory=list)  # up to the one where it stopped
+    request: str = ""  # the one that this step judged
 
     @classmethod
     def from_json(cls, stored: Json) -> Self:
@@ -77,7 +78,7 @@ class Result:
         return cls(**{"name": stored["cluster"], **stored, **typed})  # format 1 has no names
 
     def to_json(self) -> Json:
-        return {**dataclasses.asdict(self), "cluster": self.cluster.value, "verdict": self.verdict.value}
+        return {**vars(self), "cluster": self.cluster.value, "verdict": self.verdict.value}
 
     @property
     def full_name(self) -> str:
@@ -118,11 +119,19 @@ class Summary:
     scenarios: list[Result] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # what is wrong with the cluster or the run as a whole
     runs: list[str] = field(default_factory=list)
+    down: list[str] = field(default_factory=list)  # the clusters that could not be used; each has a problem too
 
     def add(self, other: "Summary") -> None:
         self.scenarios += other.scenarios
         self.problems += other.problems
         self.runs += other.runs
+        self.down += other.down
+
+    def by_environment(self) -> dict[str, "Summary"]:
+        parts: dict[str, Summary] = {}
+        for result in self.scenarios:
+            parts.setdefault(result.environment, Summary()).scenarios.append(result)
+        return parts
 
     def counts(self) -> dict[str, int]:
         counted = Counter(result.verdict for result in self.scenarios)
@@ -140,7 +149,13 @@ class Summary:
         return [result for result in self.scenarios if result.wrong]
 
     def exit_status(self, fail_on: Iterable[str] = ()) -> Exit:
-        if self.problems or self.wrong or self.having(*fail_on):
+        if self.problems or self.wrong or any(not each.accepted for each in self.having(*fail_on)):
             return Exit.WRONG
-        told = len(self.scenarios) - len(self.having(Verdict.SKIPPED, Verdict.INCONCLUSIVE))
+        told = len(self.scenarios) - len(self.having(Verdict.SKIPPED, Verdict.INCONCLUSIVE, Verdict.BROKEN))
         return Exit.WELL if told else Exit.BAD_USAGE
+
+
+def worst_last(results: Iterable[Result]) -> list[Result]:
+    """So that, of a scenario's repeats, the worst is the one that stays."""
+    order = list(Verdict)
+    return sorted(results, key=lambda each: (each.wrong, -order.index(each.verdict)))

@@ -16,23 +16,18 @@ _MOST_EVENTS = 100
 def gather(project: Project) -> dict[str, str]:
     """Texts by title. A cluster that does not answer gives fewer."""
     evidence = {}
-    if project.record.usage:
-        started = project.record.opening.started
-        rows = [
-            [f"{each.time - started:.3f}", each.quota, ", ".join(f"{key}={value}" for key, value in each.used.items())]
-            for each in project.record.usage
-        ]
-        evidence["Usage over time"] = columns([["seconds", "quota", "used"], *rows])
 
     def everything(resource: str) -> list[Json]:
         paths = map(project.kind(resource).path, project.namespaces)
         return [item for path in paths for item in project.cluster.api.items(path)]
 
     with contextlib.suppress(QuotaspecError):
+        found = {kind: everything(kind) for kind in ("ResourceQuota", "LimitRange")}
+        project.record.note_usage(found["ResourceQuota"])
         policies = [
             {kind: name_of(item), "spec": item.get("spec"), "status": item.get("status")}
-            for kind in ("ResourceQuota", "LimitRange")
-            for item in everything(kind)
+            for kind, items in found.items()
+            for item in items
         ]
         evidence["Policies"] = yaml.safe_dump(policies, sort_keys=False) if policies else "none"
         events = [

@@ -241,7 +241,8 @@ class Project:
 
     def outcome(self) -> Answer:
         """The answer to the last When step, which now counts as checked."""
-        return self._outcomes.take()
+        answer = self.record.step.judged = self._outcomes.take()
+        return answer
 
     def leave_unjudged(self, setback: str) -> None:
         """This step did not get its way. Like a refusal, that breaks set-up, and a Then step must look at it."""

@@ -1,6 +1,8 @@
 """What happened in a scenario, for the reports."""
 
 import itertools
+import json
+import re
 import time
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,8 +10,12 @@ from typing import Any
 from quotaspec.kube.redaction import Redactor
 from quotaspec.model.answer import Answer
 from quotaspec.model.fields import Json, maps_in, name_of
+from quotaspec.model.labels import NAMESPACE_NAME
 from quotaspec.model.quantity import quantity
-from quotaspec.model.quotas import quota_usage
+from quotaspec.model.quotas import quota_status, quota_usage
+from quotaspec.policy.counting import COUNT_PROBE
+
+_LONGEST_BODY = 600
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,7 @@ class StepRecord:
     exchanges: list[Exchange] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     attachments: list[tuple[str, str, str]] = field(default_factory=list)  # title, text and media type
+    judged: Answer | None = None  # the answer to an earlier step, if this one is about that
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,7 @@ class Reading:
     time: float
     quota: str
     used: dict[str, str]
+    hard: dict[str, str]
 
 
 class Record:
@@ -45,7 +53,7 @@ class Record:
         self.steps: list[StepRecord] = []
         self.usage: list[Reading] = []
         self.refusals: list[Answer] = []
-        self._last_usage: dict[str, dict[str, str]] = {}
+        self._last_usage: dict[str, Json] = {}
 
     @property
     def step(self) -> StepRecord:
@@ -58,11 +66,24 @@ class Record:
         if answer.refused:
             self.refusals.append(answer)
         elif "resourcequotas" in answer.path and answer.accepted:
-            self._note_usage(items)
+            self.note_usage([] if "dryRun" in answer.path else items)
         sent, body = self.redactor.exchange(answer)
         self.step.exchanges.append(
             Exchange(f"{answer.method} {answer.path}", sent, answer.status, answer.warnings, body)
         )
+
+    def telling_request(self) -> str:
+        """The one whose answer the current step judged, or else its last."""
+        if answer := self.step.judged:
+            request, status, sent = f"{answer.method} {answer.path}", answer.status, self.redactor.exchange(answer)[0]
+        elif self.step.exchanges:
+            last = self.step.exchanges[-1]
+            request, status, sent = last.request, last.status, last.sent
+        else:
+            return ""
+        body = "" if sent is None else self.redactor.text(json.dumps(sent, ensure_ascii=False))
+        cut = f"{body[:_LONGEST_BODY]}…" if body[_LONGEST_BODY:] else body
+        return self.redactor.text(f"{request} got {status}\n{cut}".strip())
 
     def has_key(self, key: str) -> bool:
         """Whether any object that was sent or seen has had this key."""
@@ -74,9 +95,13 @@ class Record:
         series = ([each.used[key] for each in self.usage if key in each.used] for key in keys)
         return any(quantity(after) < quantity(before) for each in series for before, after in itertools.pairwise(each))
 
-    def _note_usage(self, quotas: list[Json]) -> None:
+    def note_usage(self, quotas: list[Json]) -> None:
         for quota in quotas:
-            name, used = name_of(quota), isinstance(quota.get("status"), dict) and quota_usage(quota)
-            if used and used != self._last_usage.get(name):
-                self._last_usage[name] = used
-                self.usage.append(Reading(time.time(), name, used))
+            if not isinstance(quota.get("status"), dict) or name_of(quota) == COUNT_PROBE:
+                continue
+            name, status = re.sub(rf"^{NAMESPACE_NAME}-", "", name_of(quota)), quota_status(quota)
+            if project := re.fullmatch(rf"{NAMESPACE_NAME}-(?P<own>.+)", quota["metadata"].get("namespace", "")):
+                name = f"{project['own']}/{name}"
+            if quota_usage(quota) and status != self._last_usage.get(name):
+                self._last_usage[name] = status
+                self.usage.append(Reading(time.time(), name, quota_usage(quota), status.get("hard") or {}))

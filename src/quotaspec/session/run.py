@@ -13,7 +13,6 @@ from quotaspec.clusters import pool
 from quotaspec.clusters.spec import Handle, Spec
 from quotaspec.inputs.options import Options
 from quotaspec.inputs.tags import Tags
-from quotaspec.kube import kubeconfig
 from quotaspec.model import labels, releases
 from quotaspec.model.errors import Broken, Missing, NoCluster, QuotaspecError, UnknownGate
 from quotaspec.model.faults import FAULTS
@@ -45,11 +44,6 @@ class Run:
             self.id, self._spec = shared["id"], shared["spec"] and Spec(**shared["spec"])
             self._main = self._connect(Handle(**shared["handle"]))
         return self._main
-
-    def check_input(self) -> None:
-        """Refuse a kubeconfig that cannot be read, or that lacks the context."""
-        if path := self.options.kubeconfig:
-            kubeconfig.read(Path(pool.existing(path, self.options.context).kubeconfig), self.options.context)
 
     def launch(self) -> None:
         """Let a throwaway cluster begin to start, before it is needed."""
