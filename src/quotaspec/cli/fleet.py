@@ -30,7 +30,9 @@ class Fleet:
         self._cores = threading.Semaphore(os.cpu_count() or 1)  # a throwaway cluster keeps one busy
 
     def run(self) -> int:
-        scenarios = sum(map(len, self.chosen().values()))  # a slip in any file or option must not cost the last results
+        scenarios = sum(
+            map(len, self._chosen().values())
+        )  # a slip in any file or option must not cost the last results
         output = Output(self._out)
         output.begin([])
         jobs = [functools.partial(self._night_of, name) for name in self._names]
@@ -43,7 +45,13 @@ class Fleet:
         terminal.show(output.finish(merged, with_html=with_html))
         return Exit.INTERRUPTED if interrupted else self._exit_status(runs)
 
-    def chosen(self) -> dict[str, list[str]]:
+    def show(self) -> int:
+        for name, lines in self._chosen().items():
+            audit = ", and an audit" if self._settings.audits(name, self._paths) else ""
+            terminal.show([f"{name}: {len(lines)} scenario(s){audit}", *(f"  {line}" for line in lines)])
+        return Exit.WELL
+
+    def _chosen(self) -> dict[str, list[str]]:
         """For each cluster, a line for each scenario that it would run."""
         collect = functools.cache(lambda places, *arguments: checked_cases(list(places), *arguments))
         chosen = {}
@@ -53,10 +61,6 @@ class Fleet:
             arguments = options.as_arguments("tags", "slow", "shard", "repeat")
             chosen[name] = list(map(str, collect(tuple(self._settings.places(self._paths, name)), *arguments)))
         return chosen
-
-    def audits(self, name: str) -> bool:
-        """Whoever names scenarios wants those alone."""
-        return self._settings.clusters[name].audit and not self._paths
 
     def _night_of(self, name: str) -> dict[Path, Summary]:
         processes, asked = self._processes, dataclasses.replace(self._asked, on=name)
@@ -68,7 +72,9 @@ class Fleet:
         if run.scenarios and processes.statuses[name] == Exit.BAD_USAGE and not run.problems:
             run.problems.append("No scenario could tell, so nothing was checked.")
         night = {processes.folder(name): run}
-        if self.audits(name) and not (run.down or processes.interrupted):  # after the run, whose projects are then gone
+        if self._settings.audits(name, self._paths) and not (
+            run.down or processes.interrupted
+        ):  # after the run, whose projects are then gone
             night[processes.folder(f"{name} audit")] = self._audit(name)
         return night
 

@@ -116,7 +116,7 @@ def parser() -> argparse.ArgumentParser:
     purpose = "find what is wrong in live namespaces, or what a policy would break"
     _audit_arguments(command("audit", "audit", purpose, "on", "context", "cluster-name", "no-html"))
     _explore_arguments(command("explore", "explore", "hunt for new bugs with random operations", "kubernetes", "fault"))
-    command("lint", "run", "check feature files, with no cluster", paths="*")
+    command("lint", "lint", "check feature files, with no cluster", paths="*")
     steps = command("steps", "steps", "list the sentences, with an example of each")
     steps.add_argument("word", nargs="?", default="", metavar="WORD", help="only those that mention this")
     steps.add_argument("--markdown", action="store_true", help="as the reference page")

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import os
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
 
 from quotaspec import features
+from quotaspec.clusters.pool import Pool
+from quotaspec.fixtures.progress import Counting
+from quotaspec.inputs.options import Options
 from quotaspec.inputs.places import Place
 from quotaspec.model.errors import BadInput
+from quotaspec.model.results import Exit
 from quotaspec.model.text import printable
 
 if TYPE_CHECKING:
     from quotaspec.fixtures.cases import Case
 
-NOTHING = "no scenario was chosen: check the paths, lines and tags (@slow scenarios need --slow)"
+_NOTHING = "no scenario was chosen: check the paths, lines and tags (@slow scenarios need --slow)"
 _PLUGINS = ("pytest_bdd.plugin", "allure_pytest.plugin", "quotaspec.fixtures.plugin", "no:cacheprovider")
 
 
@@ -45,13 +50,35 @@ def call_pytest(arguments: list[str], *plugins: object) -> int:
     return int(pytest.main([*settings, *arguments], plugins=list(plugins)))
 
 
+def run_scenarios(places: list[Place], asked: Options, clusters: Pool, *, verbose: bool) -> int:
+    if asked.timeout and asked.timeout.is_integer():  # a conftest.py may have a --timeout that takes no fraction
+        asked.timeout = int(asked.timeout)
+    look = ["-v" if verbose else "-q", "--no-header", "--tb=no", "-rN", "--disable-warnings"]
+    workers = ["-p", "xdist.plugin"] if asked.jobs != 1 else []
+    plugins = [_Lender(clusters), *([] if verbose else [Counting()])]
+    status = call_pytest([*look, *workers, *asked.as_arguments(), *targets(places)], *plugins)
+    if status == pytest.ExitCode.NO_TESTS_COLLECTED:
+        raise BadInput(_NOTHING)
+    return Exit.BAD_USAGE if status == pytest.ExitCode.USAGE_ERROR else status
+
+
+@dataclass(eq=False)
+class _Lender:
+    clusters: Pool
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        from quotaspec.fixtures.lifecycle import POOL  # pytest wants to be the first to import a plugin
+
+        config.stash[POOL] = self.clusters
+
+
 def checked_cases(places: list[Place], *arguments: str) -> list[Case]:
     collected = Collected([*arguments, *targets(places)])
     if collected.findings:
         print(printable("\n".join(collected.findings)))
         raise BadInput(f"{len(collected.findings)} file(s) must be mended")
     if not collected.items:
-        raise BadInput(NOTHING)
+        raise BadInput(_NOTHING)
     return [item.case for item in collected.items]  # type: ignore[attr-defined]
 
 

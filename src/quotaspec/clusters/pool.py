@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import hashlib
 import json
 from pathlib import Path
@@ -13,7 +14,6 @@ from quotaspec.clusters.choice import AUTO, TRY_LOCAL, choose, local_instead
 from quotaspec.clusters.keeper import Keeper
 from quotaspec.clusters.spec import Handle, Spec
 from quotaspec.inputs.options import Options
-from quotaspec.kube import kubeconfig
 from quotaspec.model.errors import BadInput, NoCluster
 from quotaspec.model.results import Provider
 
@@ -31,10 +31,17 @@ class Pool:
             folder, lock = run_folders.create()
             self._ownership.enter_context(lock)
         self.folder = folder
+        self._choose = functools.cache(choose)
 
-    def obtain(self, kind: str, release: str | None, fault: str | None) -> tuple[Spec, Handle, str]:
-        """A running cluster of the kind that --cluster names, and why it is this one."""
-        spec, reason = choose(kind, release, fault)
+    def launch(self, options: Options) -> tuple[Spec, str]:
+        """Let the cluster that the options ask for begin to start. Says which that is, and why."""
+        spec, reason = self._choose(options.cluster or AUTO, options.kubernetes, options.fault)
+        self.start(spec)
+        return spec, reason
+
+    def obtain(self, options: Options) -> tuple[Spec, Handle, str]:
+        """The same, once it is running."""
+        spec, reason = self.launch(options)
         keeper = self.start(spec)
         import kubernetes.client.rest  # noqa: F401  # slow, so done while the cluster starts
 
@@ -43,11 +50,11 @@ class Pool:
         except NoCluster as error:
             if spec.provider is Provider.LOCAL:
                 raise
-            if kind != AUTO:
+            if options.cluster not in (None, AUTO):
                 raise NoCluster(f"{error}\n{TRY_LOCAL}") from None
             reason = _in_one_line(error)
         keeper.stop()
-        spec = local_instead(release, fault, reason)
+        spec = local_instead(options.kubernetes, options.fault, reason)
         return spec, self.start(spec).handle(), reason
 
     def start(self, spec: Spec) -> Keeper:
@@ -86,11 +93,16 @@ def existing(path: Path, context: str | None) -> Handle:
     return Handle(Provider.EXISTING, str(path.absolute()), context)
 
 
-def check_choice(options: Options) -> None:
-    """Refuse options that clash, a kubeconfig that cannot be read, and one that lacks the context."""
+def check_choice(options: Options) -> bool:
+    """Refuse options that clash, and a kubeconfig that cannot be used. Says whether the cluster is one of ours."""
     options.check_together()
-    if options.kubeconfig:
-        kubeconfig.read(Path(existing(options.kubeconfig, options.context).kubeconfig), options.context)
+    if not options.kubeconfig:
+        return True
+    from quotaspec.kube import kubeconfig
+
+    handle = existing(options.kubeconfig, options.context)
+    kubeconfig.read(Path(handle.kubeconfig), options.context)
+    return handle.throwaway
 
 
 def _remove_remains_of_killed_keepers() -> None:

@@ -96,7 +96,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "jobs": {
         "metavar": "N",
         "type": positive(int),
-        "help": "workers that share the cluster (default: 1; 4 for matrix and prove)",
+        "help": "workers that share the cluster (default: up to 8, by the scenarios; 1 under pytest)",
     },
     "timeout": {
         "metavar": "SECONDS",

@@ -72,6 +72,10 @@ class Settings:
         own = self.clusters[on].paths if on else []
         return [*map(Place.read, paths)] or own or self.top.paths
 
+    def audits(self, name: str, paths: list[str]) -> bool:
+        """Whoever names scenarios wants those alone."""
+        return self.clusters[name].audit and not paths
+
     def reason_to_accept(self, **facts: str) -> str:
         return next((each.reason for each in self.accepted if each.covers(**facts)), "")
 

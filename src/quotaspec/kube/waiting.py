@@ -3,7 +3,7 @@
 import contextlib
 import time
 from collections.abc import Callable, Generator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from quotaspec.kube.api import Api
 from quotaspec.kube.discovery import Kind
@@ -13,6 +13,7 @@ from quotaspec.model.fields import Json, dig, name_of
 
 Check = Callable[[list[Json]], str | None]
 """Given the objects as they are now, says what is wrong with them, or returns None."""
+_GLANCES = 6  # a watch costs about as much as these reads, since its connection cannot be used again
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Subject:
     namespace: str | None = None
     name: str = ""
     query: Mapping[str, str] = field(default_factory=dict)
+    # A consistent list may wait 100 ms for word from etcd. What only ever comes, and never goes, needs none.
+    from_cache: bool = False
 
     def read(self, api: Api) -> tuple[list[Json], str | None]:
         """The objects, and the version to watch from. Reading one by name spares the server a consistent list."""
@@ -34,7 +37,8 @@ class Subject:
         return self.list(api)
 
     def list(self, api: Api) -> tuple[list[Json], str | None]:
-        listing = api.get(self.kind.path(self.namespace), self.selector if "watch" in self.kind.verbs else self.query)
+        query = self.selector if "watch" in self.kind.verbs else dict(self.query)
+        listing = api.get(self.kind.path(self.namespace), query | ({"resourceVersion": "0"} if self.from_cache else {}))
         items = [item for item in listing.get("items") or () if self.name in ("", name_of(item))]
         return items, listing["metadata"].get("resourceVersion") if "watch" in self.kind.verbs else None
 
@@ -45,7 +49,8 @@ class Subject:
 
 def wait(api: Api, subject: Subject, check: Check, seconds: float) -> list[Json]:
     """Return the objects once they pass the check."""
-    with contextlib.closing(states(api, subject, seconds)) as seen:
+    glances = _GLANCES if subject.name or subject.from_cache else 1
+    with contextlib.closing(states(api, subject, seconds, glances)) as seen:
         for objects in seen:
             if not (complaint := check(objects)):
                 return objects
@@ -63,11 +68,13 @@ def hold(api: Api, subject: Subject, check: Check, seconds: float) -> list[Json]
     return objects
 
 
-def states(api: Api, subject: Subject, seconds: float) -> Generator[list[Json], None, None]:
-    """The objects as they are now, and again at each change until the time is up."""
+def states(api: Api, subject: Subject, seconds: float, glances: int = 1) -> Generator[list[Json], None, None]:
+    """The objects as they are now, and, after the first few glances, at each change until the time is up."""
     deadline = time.monotonic() + seconds
-    items, version = subject.read(api)
-    yield items
+    for _ in range(glances):
+        items, version = subject.read(api)
+        yield items
+    subject = replace(subject, from_cache=False)
     objects = {_key(item): item for item in items}
     for _ in attempts(seconds):
         if not version:

@@ -56,7 +56,9 @@ class Cluster:
         self.sentinels = Sentinels(self)
         self._with_accounts: set[str] = set()
         self._own_policies: list[Json] = []
-        self._canary_made = self._policies_read_at = 0.0
+        self._default_counts: dict[str, int] = {}
+        self._canary_made = 0.0
+        self._age_at_look: dict[str, float] = {}
         self._pod_trial: PodTrial | None = None
 
     @property
@@ -99,18 +101,14 @@ class Cluster:
 
     @property
     def own_policies(self) -> list[Json]:
-        """Those that the cluster puts on a new project, as seen in the canary's.
-
-        They may come at any time, so the canary's are read again whenever it has become twice as old.
-        """
+        """Those that the cluster puts on a new project, as seen in the canary's."""
         self.await_accounts(self.canary_namespace)
-        age = time.monotonic() - self._canary_made
-        if age >= 2 * self._policies_read_at:
+        if self._is_due("policies"):
             found = self.policies_in(self.canary_namespace)
             found = [policy for policy in found if not name_of(policy).startswith(self.canary_namespace)]
             if len(found) != len(self._own_policies):
                 self._pod_trial = None
-            self._own_policies, self._policies_read_at = found, age
+            self._own_policies = found
         return self._own_policies
 
     @property
@@ -173,28 +171,32 @@ class Cluster:
                 None if len(items) >= count else f"A new project has {len(items)} of the cluster's {count} {resource}."
             )
 
-        return bool(count and wait(self.api, Subject(kind, namespace), complete, self._patience))
+        return bool(count and wait(self.api, Subject(kind, namespace, from_cache=True), complete, self._patience))
 
     def await_accounts(self, namespace: str) -> None:
         if namespace not in self._with_accounts:
             self.await_defaults(namespace, ACCOUNTS)
             self._with_accounts.add(namespace)
 
-    def await_defaults(self, namespace: str, resource: str) -> None:
-        """Wait for the service accounts, secrets or config maps that a namespace gets a moment after it is made."""
+    def await_defaults(self, namespace: str, resource: str) -> int:
+        """Wait for the service accounts, secrets or config maps that a new namespace gets, and count them."""
         kind, least = self.kinds[resource], 0
         if not self.handle.throwaway:  # add-ons give more: as many as an older namespace of ours has
-            least = len(self.api.items(kind.path(self.canary_namespace)))
+            older = kind.path(self.canary_namespace)
+            if self._is_due(resource) or resource not in self._default_counts:
+                self._default_counts[resource] = len(self.api.items(older))
+            least = self._default_counts[resource]
 
         def complete(items: list[Json]) -> str | None:
             return self.platform.defaults_complaint(namespace, resource, items, least)
 
-        if complete([]):
-            wait(self.api, Subject(kind, namespace), complete, self._patience)
+        subject = Subject(kind, namespace, from_cache=True)
+        found = wait(self.api, subject, complete, self._patience) if complete([]) else []
         if resource == ACCOUNTS and not any(
             self.platform.is_ready_for_pods(namespace) for _ in attempts(self._patience)
         ):
             raise Broken("a new project got no range of user ids, so it can have no pods")
+        return len(found)
 
     def dry_run_pod(self, namespace: str, spec: Json, metadata: Json | None = None, api: Api | None = None) -> Answer:
         pods = self.kinds[PODS]
@@ -205,6 +207,14 @@ class Cluster:
     @property
     def _patience(self) -> float:
         return max(self.timeout, _START_SECONDS)
+
+    def _is_due(self, look: str) -> bool:
+        """What a cluster gives a project may come at any time. So we look again whenever the canary is twice as old."""
+        age = time.monotonic() - self._canary_made
+        is_due = age >= 2 * self._age_at_look.get(look, 0)
+        if is_due:
+            self._age_at_look[look] = age
+        return is_due
 
     def _make_own_namespace(self, purpose: str, more_labels: Json) -> str:
         name = self.new_name(purpose)

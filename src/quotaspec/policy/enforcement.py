@@ -21,7 +21,7 @@ class Enforcement:
         self._cluster, self._api, self._namespaces, self._seconds = cluster, api, namespaces, seconds
         self._behind: set[str] = set()  # the probes whose caches may not have seen the latest change
         self._rules_behind: dict[str, Kind] = {}  # the same for webhooks and admission policies
-        self._complete: set[tuple[str, str]] = set()  # each namespace and resource that has its default objects
+        self._complete: dict[tuple[str, str], int] = {}  # by namespace and resource, the default objects that have come
         self._spanning_quotas: set[tuple[Kind, str]] = set()
         self._uncounted: list[Subject] = []  # the quotas that were written while the controllers were stopped
         self._has_objects = False
@@ -31,8 +31,7 @@ class Enforcement:
 
     def await_defaults(self, namespace: str, resource: str) -> None:
         if resource in DEFAULT_OBJECTS and (namespace, resource) not in self._complete:
-            self._cluster.await_defaults(namespace, resource)
-            self._complete.add((namespace, resource))
+            self._complete[namespace, resource] = self._cluster.await_defaults(namespace, resource)
 
     def usage_changed(self) -> None:
         for resource in self.quota_resources:
@@ -130,6 +129,10 @@ class Enforcement:
         for project in [namespace] if kind.namespaced else self._namespaces:
             for each in counted:
                 self.await_defaults(project, each.resource)
-        present = {each for each in counted if self._has_objects or each.custom or each.resource in DEFAULT_OBJECTS}
+        present = {
+            each
+            for each in counted
+            if self._has_objects or each.custom or self._complete.get((namespace, each.resource))
+        }
         if kind.namespaced and present and catch_up(self._cluster, namespace, present, self._seconds):
             self._changed(kind.resource)

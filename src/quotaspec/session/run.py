@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from packaging.version import Version
@@ -23,12 +23,14 @@ from quotaspec.session.capabilities import Capabilities, on_by_default
 from quotaspec.session.cleanup import Heartbeat, leftovers, remove
 from quotaspec.session.preflight import Findings
 
+_MOST_FORESEEN = 3  # more would starve each other as they start
+
 
 class Run:
     """The controlling process calls start and stop. Workers find what it started in the pool's folder."""
 
-    def __init__(self, options: Options, folder: Path | None = None) -> None:
-        self.pool = pool.Pool(folder)
+    def __init__(self, options: Options, clusters: pool.Pool | None = None) -> None:
+        self.pool = clusters or pool.Pool()
         self.options = options
         self.id = secrets.token_hex(4)
         self._spec: Spec | None = None
@@ -47,7 +49,7 @@ class Run:
 
     def launch(self) -> None:
         """Let a throwaway cluster begin to start, before it is needed."""
-        self.pool.start(pool.choose(self.options.cluster or "auto", self.options.kubernetes, self.options.fault)[0])
+        self.pool.launch(self.options)
 
     def connect(self) -> str:
         """Get the main cluster, and say which it is."""
@@ -55,7 +57,7 @@ class Run:
         if options.kubeconfig:
             handle = pool.existing(options.kubeconfig, options.context)
         else:
-            self._spec, handle, reason = self.pool.obtain(options.cluster or "auto", options.kubernetes, options.fault)
+            self._spec, handle, reason = self.pool.obtain(options)
             why = f" ({reason})"
         self._main = cluster = self._connect(handle)
         shared = {"id": self.id, "spec": self._spec and vars(self._spec), "handle": vars(handle)}
@@ -100,11 +102,18 @@ class Run:
     def capabilities(self, cluster: Cluster) -> Capabilities:
         return self._capabilities[cluster]
 
+    def foresee(self, wishes: Iterable[Tags]) -> None:
+        """Let the further clusters that these scenarios need start while the first is in use."""
+        shared = (tags for tags in wishes if self.main.release in tags.releases and not tags.api_servers)
+        specs = {repr(spec): spec for tags in shared if (spec := self._variant_spec(tags))}
+        for spec in list(specs.values())[:_MOST_FORESEEN]:
+            self.pool.start(spec)
+
     def cluster_for(self, tags: Tags) -> Cluster:
         """A cluster that has what the tags ask for. Raises Missing if there is none."""
         cluster, gates = self.main, self._gates_to_switch_on(tags)
-        if self._spec and (gates or tags.limited):
-            cluster = self._variant(dataclasses.replace(self._spec, gates=gates, limited=tags.limited))
+        if spec := self._variant_spec(tags):
+            cluster = self._variant(spec)
         elif tags.limited:
             raise Missing("needs an API server started with limitedResources, which only a run's own cluster gets")
         elif off := [gate for gate in gates if not self.capabilities(cluster).gate_is_on(gate)]:
@@ -139,6 +148,11 @@ class Run:
         for need in tags.needs:
             self.capabilities(cluster).require(need)
         return cluster
+
+    def _variant_spec(self, tags: Tags) -> Spec | None:
+        gates = self._gates_to_switch_on(tags)
+        is_wanted = gates or tags.limited
+        return dataclasses.replace(self._spec, gates=gates, limited=tags.limited) if self._spec and is_wanted else None
 
     def _variant(self, spec: Spec) -> Cluster:
         keeper = self.pool.start(spec)
