@@ -12,11 +12,13 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from unittest import mock
 
 import psutil
 from baselines import bare_reference, bare_start, far_away
 
-from quotaspec.clusters import pool
+from quotaspec.clusters import packages, pool
+from quotaspec.model.releases import DEFAULT
 
 HERE = Path(__file__).resolve().parent
 REFERENCE = str(HERE / "reference.feature")
@@ -59,7 +61,7 @@ def each_further(run: Callable[[int], float], rounds: int) -> float:
 
 def reference() -> None:
     with cluster() as (kubeconfig, programs):
-        ours = lambda rounds: seconds(*RUN, REFERENCE, f"--kubeconfig={kubeconfig}", f"--repeat={rounds}")  # noqa: E731
+        ours = lambda rounds: seconds(*RUN, REFERENCE, f"--kubeconfig={kubeconfig}", f"--repeat={rounds}", "--jobs=1")  # noqa: E731
 
         def theirs(rounds: int) -> float:
             command = [
@@ -83,7 +85,30 @@ def reference() -> None:
     mine, other, bare = (statistics.median(column) * 1000 for column in zip(*rounds, strict=True))
     show("reference scenario", f"{mine:.1f} ms")
     show("the same with pytest-kubernetes", f"{other:.0f} ms: {other / mine:.1f}x ours", "at least 25x")
-    show("the same as bare requests", f"{bare:.1f} ms: ours is {mine / bare:.1f}x", "at most 1.5x")
+    show("the same as bare requests", f"{bare:.1f} ms: ours is {mine / bare:.2f}x", "at most 1.5x")
+
+
+def etcd() -> None:
+    """QUOTASPEC_OTHER_ETCD names the program of an etcd from 3.5.13 on, which the channel lacks."""
+    if not (other := os.environ.get("QUOTASPEC_OTHER_ETCD")):
+        show("the same on another etcd", "not run: set QUOTASPEC_OTHER_ETCD")
+        return
+    programs = SCRATCH / f"cache/kubernetes-{DEFAULT}/bin"
+    programs.mkdir(parents=True)
+    (programs.parent / ".complete").touch()
+    for program in packages.control_plane(DEFAULT).iterdir():
+        (programs / program.name).symlink_to(other if program.name == "etcd" else program)
+    other_cache = {"QUOTASPEC_CACHE": str(SCRATCH / "cache")}
+
+    def further(kubeconfig: Path) -> float:
+        command = [*RUN, REFERENCE, f"--kubeconfig={kubeconfig}", "--jobs=1"]
+        return each_further(lambda rounds: seconds(*command, f"--repeat={rounds}"), 100)
+
+    with cluster() as (old, _), mock.patch.dict(os.environ, other_cache), cluster() as (new, _):
+        pairs = [(further(old), further(new)) for _ in range(3)]
+    before, after = (statistics.median(column) * 1000 for column in zip(*pairs, strict=True))
+    show("the same on another etcd", f"{after:.1f} ms: {after / before:.2f}x {before:.1f} ms", "at most 1.2x")
+    show("whole suite on that etcd", f"{seconds(*RUN, LOCAL, **other_cache):.1f} s")
 
 
 def start() -> None:
@@ -97,7 +122,7 @@ def start() -> None:
 
     pairs = [(first_verdict(), bare_start()) for _ in range(7)]
     ours, bare = map(statistics.median, zip(*pairs, strict=True))
-    show("command to first verdict", f"{ours:.2f} s: {ours / bare:.2f}x a bare start of {bare:.2f} s", "at most 1.6x")
+    show("command to first verdict", f"{ours:.2f} s: {ours / bare:.2f}x a bare start of {bare:.2f} s", "at most 1.3x")
 
 
 def suites() -> None:
@@ -108,13 +133,21 @@ def suites() -> None:
         with_html, without = (median(lambda more=more: seconds(*one_file, *more)) for more in ([], ["--no-html"]))
         show("one file, running cluster", f"{without:.2f} s; {with_html:.2f} s with HTML", "2 s")
     show("smoke, cluster start included", f"{median(lambda: seconds(*RUN, LOCAL, '--tags=smoke')):.1f} s", "8 s")
-    for jobs in (1, 2, 4):
-        show(
-            f"whole suite, `--jobs {jobs}`",
-            f"{median(lambda jobs=jobs: seconds(*RUN, LOCAL, f'--jobs={jobs}')):.1f} s",
-            "30 s",
-        )
+
+
+def whole() -> None:
+    healthy, bare = map(statistics.median, zip(*[(seconds(*RUN, LOCAL), bare_start()) for _ in range(3)], strict=True))
+    show("whole suite", f"{healthy:.1f} s: {healthy / bare:.1f} bare starts", "at most 5")
     show("its HTML", f"{seconds(*QUOTASPEC, 'report', 'out'):.1f} s")
+    show("the same with `--jobs 1`", f"{seconds(*RUN, LOCAL, '--jobs=1'):.1f} s")
+    verdicts = sum(counts().values())
+    broken = seconds(*RUN, LOCAL, "--fault=quota-admission-off", status=1)
+    assert sum(counts().values()) == verdicts
+    show("the same with quota admission off", f"{broken:.1f} s: {broken / healthy:.1f} healthy runs", "at most 4")
+
+
+def counts() -> dict[str, int]:
+    return json.loads((SCRATCH / "out/summary.json").read_text())["counts"]
 
 
 def commands() -> None:
@@ -133,13 +166,15 @@ def scale() -> None:
         with cluster() as (kubeconfig, _):
             overhead = seconds(*RUN, REFERENCE, f"--kubeconfig={kubeconfig}")
             samples, started = [], time.perf_counter()
-            run = psutil.Popen([*RUN, str(count), f"--kubeconfig={kubeconfig}"], cwd=SCRATCH, stdout=subprocess.DEVNULL)
+            run = psutil.Popen(
+                [*RUN, str(count), f"--kubeconfig={kubeconfig}", "--jobs=1"], cwd=SCRATCH, stdout=subprocess.DEVNULL
+            )
             while run.poll() is None:
                 with contextlib.suppress(psutil.Error):
                     samples.append((run.memory_info().rss, run.num_threads(), run.num_fds()))
                     run.wait(0.2)
             each[count] = (time.perf_counter() - started - overhead) / count
-        assert json.loads((SCRATCH / "out/summary.json").read_text())["counts"] == {"passed": count}
+        assert counts() == {"passed": count}
         memory, threads, files = map(max, zip(*samples, strict=True))
         figure = (
             f"{each[count] * 1000:.1f} ms each; at most {memory / 1e6:.0f} MB, {threads} threads, {files} descriptors"
@@ -173,18 +208,15 @@ def interfaces() -> None:
 def distant() -> None:
     with cluster() as (kubeconfig, _), far_away(kubeconfig, SCRATCH / "far", 0.05):
         far = f"--kubeconfig={SCRATCH / 'far'}"
-        took = each_further(lambda rounds: seconds(*RUN, REFERENCE, far, f"--repeat={rounds}"), 20)
+        took = each_further(lambda rounds: seconds(*RUN, REFERENCE, far, f"--repeat={rounds}", "--jobs=1"), 20)
         show(
             "50 ms away: reference scenario", f"{took:.2f} s; bare requests {bare_reference(SCRATCH / 'far', 5):.2f} s"
         )
-        for jobs in (1, 4):
-            show(
-                f"50 ms away: smoke and clean-up, `--jobs {jobs}`",
-                f"{seconds(*RUN, far, '--tags=smoke', f'--jobs={jobs}'):.0f} s",
-            )
+        smoke = median(lambda: seconds(*RUN, far, "--tags=smoke"))
+        show("50 ms away: smoke and clean-up", f"{smoke:.1f} s", "at most 15 s")
 
 
-PARTS = {part.__name__: part for part in (reference, start, suites, commands, scale, interfaces, distant)}
+PARTS = {part.__name__: part for part in (reference, etcd, start, suites, whole, commands, scale, interfaces, distant)}
 
 if __name__ == "__main__":
     print("| what | measured | target |\n|---|---|---|")

@@ -35,7 +35,7 @@ class Barrier:
 
     def unenforced(self, probe: Probe) -> bool:
         """Found once in a run, so that each worker need not wait to see it."""
-        return probe.name not in self._canaries and (self._cluster.folder / f"unenforced-{probe.name}").exists()
+        return probe.name not in self._canaries and self._cluster.ailments.has(probe.name)
 
     def enforces(self, probe: Probe) -> bool:
         """Pass the barrier. Only a canary that has never shown a number may show that nothing is enforced."""
@@ -57,7 +57,7 @@ class Barrier:
                 # canary may show its first number past the cache. It cannot show a second.
                 return self.enforces(probe) if first_time else True
         if first_time and self._got_past(answer, probe):
-            (self._cluster.folder / f"unenforced-{probe.name}").touch()
+            self._cluster.ailments.note(probe.name)
             return False
         raise Broken(f"admission did not see a change to {probe.policy} in {seconds:g} s; it last said {answer}")
 

@@ -25,6 +25,7 @@ from quotaspec.model.kinds import ACCOUNTS, LIMIT_RANGES, PODS, QUOTAS, UNKNOWN,
 from quotaspec.model.pods import manifest
 from quotaspec.model.releases import server_release
 from quotaspec.policy import probes
+from quotaspec.policy.ailments import COUNTING, Ailments
 from quotaspec.policy.barrier import Barrier
 from quotaspec.policy.canaries import Canary
 from quotaspec.policy.openshift import OpenShift, is_openshift
@@ -33,6 +34,7 @@ from quotaspec.policy.pod_trial import PodTrial, try_pods
 from quotaspec.policy.sentinels import Sentinels
 
 _STRICT_FIELDS_SINCE = Version("1.25")
+GLANCE_SECONDS = 0.2  # on a cluster that is known to be unwell
 _START_SECONDS = 10.0  # a new namespace gets its default objects in this time, however short a step's wait is
 
 
@@ -52,6 +54,7 @@ class Cluster:
         own_name = f"{self.api.context.name} at {self.api.context.address}"
         self.name = options.cluster_name or (handle.provider.value if handle.throwaway else own_name)
         self.stopped: set[int] = set()  # the parts of its own cluster that a scenario has stopped
+        self.ailments = Ailments(folder)
         self.barrier = Barrier(self)
         self.sentinels = Sentinels(self)
         self._with_accounts: set[str] = set()
@@ -124,6 +127,10 @@ class Cluster:
                     self.barrier.enforces(probe)
             self._pod_trial = try_pods(lambda spec: self.dry_run_pod(self.canary_namespace, spec))
         return self._pod_trial
+
+    def patience_for_counts(self, seconds: float) -> float:
+        """A quota controller that has let a canary wait all that time is not waited for again by each scenario."""
+        return min(seconds, GLANCE_SECONDS) if self.ailments.has(COUNTING) else seconds
 
     def facts(self, kind: Kind) -> KindFacts:
         return self.platform.kinds.get(kind.resource, UNKNOWN)

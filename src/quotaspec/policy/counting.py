@@ -54,7 +54,7 @@ def catch_up(cluster: Cluster, namespace: str, wanted: set[Kind], seconds: float
     The controller counts a new quota once, from caches that lag, and a creation does not make it count again. So an
     object made just before the quota could stay uncounted for five minutes. A short-lived quota shows what it sees.
     """
-    api, quotas = cluster.api, cluster.kinds[QUOTAS]
+    api, quotas, seconds = cluster.api, cluster.kinds[QUOTAS], cluster.patience_for_counts(seconds)
     # A custom kind is probed even with no objects: the controller learns of it only every 30 s.
     custom = {f"count/{kind.resource}" for kind in wanted if kind.custom}
     for attempt in attempts(seconds, longest_pause=1):
@@ -82,7 +82,7 @@ class Recounts:
     """The recounts that a scenario's deletions and edits have set going."""
 
     def __init__(self, cluster: Cluster, namespaces: list[str], quota_resources: set[str], seconds: float) -> None:
-        self._cluster, self._namespaces, self._seconds = cluster, namespaces, seconds
+        self._cluster, self._namespaces, self._seconds = cluster, namespaces, cluster.patience_for_counts(seconds)
         self._quota_resources = quota_resources
         self._may_rise: set[str] = set()
         self.expected: set[str] = set()  # the resources whose changes the controller may not have seen

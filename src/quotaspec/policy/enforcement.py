@@ -11,6 +11,7 @@ from quotaspec.model.kinds import ACCOUNTS, DEFINITIONS, LIMIT_RANGES, NAMESPACE
 from quotaspec.model.pods import pods_in
 from quotaspec.model.quotas import quota_limits
 from quotaspec.policy import admission
+from quotaspec.policy.ailments import COUNTING, NOT_COUNTING
 from quotaspec.policy.cluster import Cluster
 from quotaspec.policy.counting import catch_up, counted_kind, status_complaint
 from quotaspec.policy.platform import DEFAULT_OBJECTS
@@ -25,9 +26,20 @@ class Enforcement:
         self._spanning_quotas: set[tuple[Kind, str]] = set()
         self._uncounted: list[Subject] = []  # the quotas that were written while the controllers were stopped
         self._has_objects = False
-        self.has_own_policies = False
+        self._own_policies: set[str] = set()  # the resources of those that the scenario has written
         self.quota_resources: set[str] = set()  # the kinds of quota that apply to the scenario
         self.opted_in = False
+
+    @property
+    def has_own_policies(self) -> bool:
+        return bool(self._own_policies)
+
+    def ailments(self) -> list[str]:
+        """What the run has found this cluster not to do with the kinds of policy that the scenario has."""
+        cluster = self._cluster
+        probes = [each for each in cluster.probes if each.policy in self._own_policies and each.unenforced]
+        uncounted = [NOT_COUNTING] if QUOTAS in self._own_policies and cluster.ailments.has(COUNTING) else []
+        return [*(each.unenforced for each in probes if cluster.barrier.unenforced(each)), *uncounted]
 
     def await_defaults(self, namespace: str, resource: str) -> None:
         if resource in DEFAULT_OBJECTS and (namespace, resource) not in self._complete:
@@ -106,7 +118,7 @@ class Enforcement:
         self._behind.update(probe.name for probe in self._cluster.probes if probe.policy == resource)
 
     def _after_policy(self, kind: Kind, namespace: str, item: Json | None) -> None:
-        self.has_own_policies = True
+        self._own_policies.add(kind.resource)
         self._changed(kind.resource)
         if item is not None and self._cluster.facts(kind).role is Role.QUOTA:
             if not kind.namespaced:
@@ -120,7 +132,8 @@ class Enforcement:
         if self._cluster.controllers_are_stopped:
             self._uncounted.append(Subject(quotas.kind, quotas.namespace))
             return
-        wait(self._api, quotas, lambda items: status_complaint(items, self._cluster), self._seconds)
+        seconds = self._cluster.patience_for_counts(self._seconds)
+        wait(self._api, quotas, lambda items: status_complaint(items, self._cluster), seconds)
 
     def _before_quota(self, kind: Kind, namespace: str, body: Json) -> None:
         if self._cluster.controllers_are_stopped:  # they will start from a fresh list

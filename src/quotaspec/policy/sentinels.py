@@ -37,7 +37,7 @@ class Sentinels:
         self._canaries: dict[tuple[str, str], Canary] = {}
 
     def await_recount(self, quota_resource: str, resource: str, seconds: float) -> None:
-        key = f"count/{resource}"
+        key, seconds = f"count/{resource}", self._cluster.patience_for_counts(seconds)
         hard = dict.fromkeys([key, PODS] if resource == PODS else [key], "1M")
         canary = self._canaries.get((quota_resource, resource))
         if canary is None:

@@ -15,7 +15,8 @@ from quotaspec.kube.patience import attempts
 from quotaspec.model.answer import Answer
 from quotaspec.model.errors import Unsettled
 from quotaspec.model.fields import Json, dig, maps_in
-from quotaspec.model.kinds import CLAIMS, PODS, QUOTAS, Role
+from quotaspec.model.kinds import CLAIMS, CRON_JOBS, PODS, QUOTAS, Role
+from quotaspec.policy.ailments import COUNTING
 from quotaspec.policy.cluster import Cluster
 from quotaspec.policy.counting import Recounts
 from quotaspec.policy.enforcement import Enforcement
@@ -118,6 +119,15 @@ class Settling:
 
     def shortfalls(self) -> list[Shortfall]:
         return self._survey().short
+
+    def stillness(self) -> dict[str, str] | None:
+        """The versions of what controllers act on, unless one has more to do or lacks something. It prods nobody."""
+        survey = self._survey()
+        if survey.busy or survey.short or CRON_JOBS in self._watched:
+            return None
+        if not self._cluster.ailments.has(COUNTING):
+            self.await_usage()
+        return survey.versions
 
     def nudge(self, shortfall: Shortfall) -> None:
         shortfall.nudge(next(self._nudges))

@@ -12,7 +12,7 @@ from quotaspec.model.errors import Mismatch, Slip, Unsettled
 from quotaspec.model.fields import Json, dig, name_of
 from quotaspec.model.kinds import EVENTS, Role
 from quotaspec.model.results import Phase
-from quotaspec.policy.cluster import Cluster
+from quotaspec.policy.cluster import GLANCE_SECONDS, Cluster
 from quotaspec.policy.enforcement import Enforcement
 from quotaspec.policy.progress import READERS
 from quotaspec.policy.settling import Settling
@@ -34,6 +34,7 @@ class Judge:
     settling: Settling
     event_marks: EventMarks
     seconds: float
+    may_give_up: bool  # not if the scenario says itself how long to wait
     inspected: set[str] = field(default_factory=set)  # the resources whose fields a Then step has looked at
     counted: set[str] = field(default_factory=set)  # those whose number, or whose usage, it has
 
@@ -46,9 +47,9 @@ class Judge:
             self.settling.settle(usage=is_quota)
             items = hold(api, subject, check, hold_for)
         else:
-            items = wait(api, subject, check, self.seconds)
+            items = self._wait(api, subject, check)
             if self.outcomes.phase is Phase.THEN and self.settling.before_verdict(kind, items):
-                items = wait(api, subject, check, self.seconds)
+                items = self._wait(api, subject, check)
         # Admission knows of its own charges. It has yet to hear of the controller's, or of another server's.
         if is_quota and (self.settling.moved or self.cluster.may_have_several_servers):
             self.enforcement.usage_changed()
@@ -56,6 +57,27 @@ class Judge:
             self.ownership.require_namespace()
         self.ownership.use(kind.resource, *map(name_of, items))
         return items
+
+    def _wait(self, api: Api, subject: Subject, check: Check) -> list[Json]:
+        """Where the run is red already, a statement that is false of controllers at rest is not waited for."""
+        ailments = self.enforcement.ailments() if self.may_give_up else []
+        if not ailments or self._may_have_an_operator():
+            return wait(api, subject, check, self.seconds)
+        stillness = None
+        for _ in attempts(self.seconds):
+            try:
+                return wait(api, subject, check, GLANCE_SECONDS)
+            except Mismatch as error:
+                complaint = error.seen
+            before, stillness = stillness, self.settling.stillness()
+            if stillness is not None and stillness == before:
+                raise Mismatch("\n\n".join([complaint, *ailments]), seen=complaint)
+        raise Mismatch(f"{complaint}\n\nWaited {self.seconds:g} s.", seen=complaint)
+
+    def _may_have_an_operator(self) -> bool:
+        """Of a controller that we do not know, we cannot tell whether it is at rest."""
+        cluster, kinds = self.cluster, (each.kind for each in self.ownership.made)
+        return not cluster.handle.throwaway and any(cluster.facts(kind).role is Role.UNKNOWN for kind in kinds)
 
     def await_one(self, kind: Kind, name: str, check: Callable[[Json], str | None], *, hold_for: float = 0) -> Json:
         real = self.ownership.real_name(kind, name)

@@ -63,7 +63,7 @@ class Project:
         marks = EventMarks(cluster, self.namespaces, wanted=outlook.reads_events)
         parts = (self._ownership, self._outcomes, self._enforcement, self._settling, marks)
         self._writer = Writer(cluster, self.api, self.api, *parts)
-        self._judge = Judge(cluster, self.api, *parts, self.timeout)
+        self._judge = Judge(cluster, self.api, *parts, self.timeout, may_give_up=not timeout)
         self.workbench = Workbench(self._writer, self.timeout)
         self.bursts = Bursts(self._writer, self.record)
         self.control_plane = ControlPlane(self._writer)

@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 
 from quotaspec.kube.permissions import permits
 from quotaspec.model.capabilities import Capability
-from quotaspec.model.errors import Broken, ClusterLost, Interference, Missing, NoCluster
+from quotaspec.model.errors import Broken, ClusterLost, Interference, Missing, NoCluster, Unsettled
 from quotaspec.model.fields import name_of
-from quotaspec.model.kinds import NAMESPACES
+from quotaspec.model.kinds import CONTROLLERS, NAMESPACES, QUOTAS
+from quotaspec.model.quotas import PLENTY
+from quotaspec.policy.ailments import COUNTING, NOT_COUNTING
+from quotaspec.policy.barrier import FIRST_SECONDS
 from quotaspec.policy.cluster import Cluster
 from quotaspec.policy.probes import Probe
 from quotaspec.session.capabilities import Capabilities
@@ -52,8 +55,23 @@ def survey(cluster: Cluster, capabilities: Capabilities) -> Findings:
 
 def enforcement_problems(cluster: Cluster) -> list[str]:
     probes = [probe for probe in cluster.probes if probe.unenforced]
-    with ThreadPoolExecutor(len(probes)) as pool:  # each may wait in vain
-        return list(filter(None, pool.map(lambda probe: _enforcement_problem(cluster, probe), probes)))
+    with ThreadPoolExecutor(len(probes) + 1) as pool:  # each may wait in vain
+        counting = pool.submit(_counting_problem, cluster)
+        found = list(pool.map(lambda probe: _enforcement_problem(cluster, probe), probes))
+        return list(filter(None, [*found, counting.result()]))
+
+
+def _counting_problem(cluster: Cluster) -> str | None:
+    canary = cluster.canary(QUOTAS, COUNTING)
+    try:
+        canary.create({"hard": {CONTROLLERS: PLENTY}})
+        canary.await_count(CONTROLLERS, max(cluster.timeout, FIRST_SECONDS))
+    except (Missing, Broken):  # the probe of quotas has met the same, and says so
+        return None
+    except Unsettled:
+        cluster.ailments.note(COUNTING)
+        return NOT_COUNTING
+    return None
 
 
 def _enforcement_problem(cluster: Cluster, probe: Probe) -> str | None:
