@@ -19,6 +19,7 @@ from quotaspec.model.fields import Json
 
 MERGE_PATCH = "application/merge-patch+json"
 STRATEGIC_PATCH = "application/strategic-merge-patch+json"
+FROM_CACHE = {"resourceVersion": "0"}  # a list that may lag; a consistent one may wait 100 ms for word from etcd
 DRY_RUN = {"dryRun": "All"}
 REQUEST_SECONDS = 30.0
 OUTAGE_SECONDS = 5.0  # a cluster that is silent for this long is lost

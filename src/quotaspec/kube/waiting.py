@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field, replace
 
-from quotaspec.kube.api import Api
+from quotaspec.kube.api import FROM_CACHE, Api
 from quotaspec.kube.discovery import Kind
 from quotaspec.kube.patience import attempts
 from quotaspec.model.errors import Mismatch
@@ -24,8 +24,7 @@ class Subject:
     namespace: str | None = None
     name: str = ""
     query: Mapping[str, str] = field(default_factory=dict)
-    # A consistent list may wait 100 ms for word from etcd. What only ever comes, and never goes, needs none.
-    from_cache: bool = False
+    from_cache: bool = False  # enough for what only ever comes, and never goes
 
     def read(self, api: Api) -> tuple[list[Json], str | None]:
         """The objects, and the version to watch from. Reading one by name spares the server a consistent list."""
@@ -38,7 +37,7 @@ class Subject:
 
     def list(self, api: Api) -> tuple[list[Json], str | None]:
         query = self.selector if "watch" in self.kind.verbs else dict(self.query)
-        listing = api.get(self.kind.path(self.namespace), query | ({"resourceVersion": "0"} if self.from_cache else {}))
+        listing = api.get(self.kind.path(self.namespace), query | (FROM_CACHE if self.from_cache else {}))
         items = [item for item in listing.get("items") or () if self.name in ("", name_of(item))]
         return items, listing["metadata"].get("resourceVersion") if "watch" in self.kind.verbs else None
 

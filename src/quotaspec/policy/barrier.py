@@ -6,9 +6,7 @@ policy of the same kind, and a request is dry-run against the canary until the a
 
 from __future__ import annotations
 
-import contextlib
 import itertools
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 from quotaspec.kube.api import DRY_RUN, Api
@@ -17,11 +15,11 @@ from quotaspec.model.answer import Answer, Cause
 from quotaspec.model.errors import Broken
 from quotaspec.policy.canaries import Canary
 from quotaspec.policy.probes import Probe
+from quotaspec.policy.witnesses import Witnesses
 
 if TYPE_CHECKING:
     from quotaspec.policy.cluster import Cluster
 
-WITNESSES = 2  # further answers that are wanted where there may be several API servers
 FIRST_SECONDS = 10.0  # a canary that shows no number in this time shows that nothing is enforced
 _REWRITE_EVERY = 8  # attempts, since a recount by the controller wipes the number
 
@@ -31,6 +29,7 @@ class Barrier:
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
+        self._witnesses = Witnesses(cluster.api, wanted=not cluster.handle.throwaway)
         self._canaries: dict[str, tuple[Canary, itertools.cycle[int]]] = {}
 
     def unenforced(self, probe: Probe) -> bool:
@@ -51,7 +50,7 @@ class Barrier:
                 probe = next((each for each in self._cluster.probes if each.name == probe.name), probe)
                 self._write(canary, probe, number)
             answer = self._ask_each_server(canary, probe, number)
-            if probe.shows(answer, number) and self._others_agree(canary, probe, number):
+            if probe.shows(answer, number):
                 self._canaries[probe.name] = canary, numbers
                 # Where its cache has no policy, admission asks the store, and keeps that answer for 30 s. So a new
                 # canary may show its first number past the cache. It cannot show a second.
@@ -70,23 +69,15 @@ class Barrier:
 
     def _ask_each_server(self, canary: Canary, probe: Probe, number: int) -> Answer:
         """The first answer that does not show the number, or else the last."""
-        for api in self._cluster.api_servers or [self._cluster.api]:
-            answer = self._ask(api, canary, probe)
-            if not probe.shows(answer, number):
-                break
-        return answer
-
-    def _others_agree(self, canary: Canary, probe: Probe, number: int) -> bool:
-        """One answer proves one API server. Where we do not know the others, new connections may reach them."""
-
-        def witness(_: int) -> bool:
-            with contextlib.closing(self._cluster.api.reconnected()) as api:
-                return probe.shows(self._ask(api, canary, probe), number)
-
-        if self._cluster.handle.throwaway:
-            return True
-        with ThreadPoolExecutor() as pool:
-            return all(pool.map(witness, range(WITNESSES)))
+        cluster = self._cluster
+        witnesses = self._witnesses.take()
+        try:
+            servers = [*(cluster.api_servers or [cluster.api]), *witnesses]
+            answers = cluster.at_once(lambda api: self._ask(api, canary, probe), servers)
+        finally:
+            for api in witnesses:
+                api.close()
+        return next((each for each in answers if not probe.shows(each, number)), answers[-1])
 
     def _create_canary(self, probe: Probe) -> tuple[Canary, itertools.cycle[int]]:
         cluster = self._cluster

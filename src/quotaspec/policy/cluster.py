@@ -4,9 +4,11 @@ import contextlib
 import json
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from packaging.version import Version
 
@@ -33,6 +35,8 @@ from quotaspec.policy.platform import Kubernetes, Platform
 from quotaspec.policy.pod_trial import PodTrial, try_pods
 from quotaspec.policy.sentinels import Sentinels
 
+T = TypeVar("T")
+U = TypeVar("U")
 _STRICT_FIELDS_SINCE = Version("1.25")
 GLANCE_SECONDS = 0.2  # on a cluster that is known to be unwell
 _START_SECONDS = 10.0  # a new namespace gets its default objects in this time, however short a step's wait is
@@ -54,6 +58,7 @@ class Cluster:
         own_name = f"{self.api.context.name} at {self.api.context.address}"
         self.name = options.cluster_name or (handle.provider.value if handle.throwaway else own_name)
         self.stopped: set[int] = set()  # the parts of its own cluster that a scenario has stopped
+        self._threads = ThreadPoolExecutor(4)
         self.ailments = Ailments(folder)
         self.barrier = Barrier(self)
         self.sentinels = Sentinels(self)
@@ -132,6 +137,11 @@ class Cluster:
         """A quota controller that has let a canary wait all that time is not waited for again by each scenario."""
         return min(seconds, GLANCE_SECONDS) if self.ailments.has(COUNTING) else seconds
 
+    def at_once(self, request: Callable[[T], U], subjects: Sequence[T]) -> list[U]:
+        """Several requests in the time of one."""
+        others = [self._threads.submit(request, each) for each in subjects[1:]]
+        return [*map(request, subjects[:1]), *(each.result() for each in others)]
+
     def facts(self, kind: Kind) -> KindFacts:
         return self.platform.kinds.get(kind.resource, UNKNOWN)
 
@@ -162,11 +172,12 @@ class Cluster:
             if self.platform.quota_views
             else []
         )
-        return [
-            kind.typed(item)
-            for kind in (self.kinds[QUOTAS], self.kinds[LIMIT_RANGES], *views)
-            for item in self.api.request("GET", kind.path(namespace)).body.get("items") or ()
-        ]
+
+        def listed(kind: Kind) -> list[Json]:
+            return [kind.typed(item) for item in self.api.request("GET", kind.path(namespace)).body.get("items") or ()]
+
+        lists = self.at_once(listed, [self.kinds[QUOTAS], self.kinds[LIMIT_RANGES], *views])
+        return [item for items in lists for item in items]
 
     def await_own_policies(self, namespace: str, resource: str) -> bool:
         """Wait until a new project has the cluster's policies of this kind. Says whether there are any."""

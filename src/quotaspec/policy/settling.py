@@ -24,6 +24,7 @@ from quotaspec.policy.workloads import Shortfall, Survey
 
 QUIET_SECONDS = 1.0  # where a controller's word and admission's do not both show a workload to be stuck
 _LONGEST_YIELD = 1.0
+_PAST_THE_CACHE_EVERY = 8  # looks, since a cache may be stuck
 
 
 class Change(enum.Enum):
@@ -132,8 +133,8 @@ class Settling:
     def nudge(self, shortfall: Shortfall) -> None:
         shortfall.nudge(next(self._nudges))
 
-    def _survey(self) -> Survey:
-        return Survey(self._cluster, self._namespaces, sorted(self._watched), self._deleted)
+    def _survey(self, *, from_cache: bool = False) -> Survey:
+        return Survey(self._cluster, self._namespaces, sorted(self._watched), self._deleted, from_cache=from_cache)
 
     def await_usage(self) -> None:
         if self._cluster.controllers_are_stopped:  # what they have yet to do is waited for once they are back
@@ -149,25 +150,27 @@ class Settling:
         """Wait for the workloads, and return the look that found them at rest."""
         vigil = _Vigil({}, time.monotonic(), {})
         falling = self._recounts.expected & self._watched
-        for _ in attempts(self._seconds, longest_pause=0.05):
+        from_cache = True  # until it looks like rest
+        for attempt in attempts(self._seconds, longest_pause=0.05):
             began = time.monotonic()
-            survey = self._survey()
+            survey = self._survey(from_cache=from_cache)
             unchanged = survey.versions == vigil.versions
             if not unchanged:
                 vigil.versions, vigil.since = survey.versions, time.monotonic()
                 self._recounts.expect(*falling, may_rise=False)  # a rollout deletes pods as it goes
-            if not survey.busy and (not survey.short or self._are_stuck(survey.short, vigil, unchanged)):
+            is_one_moment = unchanged and not from_cache
+            if is_one_moment and not survey.busy and (not survey.short or self._are_stuck(survey.short, vigil)):
                 self._restless = False
                 return survey
+            from_cache = bool(survey.busy) and (attempt + 1) % _PAST_THE_CACHE_EVERY > 0
             if survey.busy:  # long lists take the server from the controllers that are being waited for
                 time.sleep(min(time.monotonic() - began, _LONGEST_YIELD))
         reasons = survey.busy or [f"{each}, and nothing is in its way" for each in survey.short]
-        raise Unsettled(f"The controllers had not finished after {self._seconds:g} s: {'; '.join(reasons[:3])}.")
+        why = "; ".join(reasons[:3]) or "objects keep changing"
+        raise Unsettled(f"The controllers had not finished after {self._seconds:g} s: {why}.")
 
-    def _are_stuck(self, shortfalls: list[Shortfall], vigil: _Vigil, unchanged: bool) -> bool:
-        """Two looks must agree, since a pod is charged a moment before it is stored."""
-        if not unchanged:
-            return False
+    def _are_stuck(self, shortfalls: list[Shortfall], vigil: _Vigil) -> bool:
+        """A further look must agree, since a pod is charged a moment before it is stored."""
         self.await_usage()
         self._enforcement.enforce_for(self._cluster.kinds[PODS])
         stuck = [self._is_stuck(each, vigil) for each in shortfalls]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from quotaspec.kube.api import DRY_RUN
+from quotaspec.kube.api import DRY_RUN, FROM_CACHE
 from quotaspec.kube.discovery import Kind
 from quotaspec.model import labels
 from quotaspec.model.answer import Answer
@@ -76,11 +77,16 @@ class Shortfall:
 
 
 class Survey:
-    def __init__(self, cluster: Cluster, namespaces: list[str], resources: Iterable[str], deleted: set[str]) -> None:
+    """The kinds are read at once. Only a consistent look that agrees with an earlier one shows a single moment."""
+
+    def __init__(
+        self, cluster: Cluster, namespaces: list[str], resources: Iterable[str], deleted: set[str], *, from_cache: bool
+    ) -> None:
         """The deleted objects are given by uid."""
-        # Owners are read first: a status that agrees with what is read after it is up to date.
         kinds = sorted(map(cluster.kinds.__getitem__, resources), key=lambda kind: -len(cluster.facts(kind).makes))
-        found = [(kind, item) for kind in kinds for each in namespaces for item in cluster.api.items(kind.path(each))]
+        places, query = list(itertools.product(kinds, namespaces)), FROM_CACHE if from_cache else None
+        lists = cluster.at_once(lambda place: cluster.api.items(place[0].path(place[1]), query), places)
+        found = [(kind, item) for (kind, _), items in zip(places, lists, strict=True) for item in items]
         self.versions = {item["metadata"]["uid"]: item["metadata"]["resourceVersion"] for _, item in found}
         self._by_resource = {each.resource: [item for kind, item in found if kind is each] for each in kinds}
         self.busy: list[str] = []
