@@ -3,6 +3,7 @@
 import contextlib
 import os
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Self
 
@@ -10,7 +11,7 @@ from rich.console import Console
 from rich.markup import escape
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from quotaspec.model.results import Summary
+from quotaspec.model.results import Verdict
 from quotaspec.model.text import printable
 from quotaspec.reports.terminal import COLOURS
 
@@ -55,12 +56,13 @@ class Bar:
     def advance(self, doing: str, done: int, total: int) -> None:
         self._progress.update(self._task, description=escape(doing), completed=done, total=total)
 
-    def count(self, run: Summary, total: int) -> None:
-        counts = ", ".join(f"[{COLOURS[verdict]}]{count} {verdict}[/]" for verdict, count in run.counts().items())
-        self._progress.update(self._task, description=counts, completed=len(run.scenarios), total=total)
+    def count(self, verdicts: Counter[Verdict], total: int) -> None:
+        counts = {verdict: f"{verdicts[verdict]} {verdict}" for verdict in Verdict if verdicts[verdict]}
+        coloured = ", ".join(f"[{COLOURS[verdict]}]{text}[/]" for verdict, text in counts.items())
+        self._progress.update(self._task, description=coloured, completed=verdicts.total(), total=total)
         if self._progress.disable and time.monotonic() - self._logged > _LOG_EVERY_SECONDS:
             self._logged = time.monotonic()
-            self.say(f"{len(run.scenarios)} of {total}: {run.tally()}")
+            self.say(f"{verdicts.total()} of {total}: {', '.join(counts.values())}")
 
 
 @contextlib.contextmanager

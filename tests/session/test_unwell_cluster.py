@@ -5,7 +5,11 @@ from support.cli import PASSING, until
 from support.platform import users_cluster
 from support.proxy import spoiling_proxy, status
 
+from quotaspec.clusters.local import CONTROLLERS, LocalServer
+from quotaspec.clusters.spec import Spec
 from quotaspec.model import labels
+from quotaspec.model.releases import DEFAULT
+from quotaspec.policy.ailments import NOT_COUNTING
 
 HOOKS = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/quotaspec"
 SERVICES = "/apis/apiregistration.k8s.io/v1/apiservices"
@@ -67,3 +71,33 @@ def test_a_quota_refusal_that_comes_as_500_is_a_refusal(cli, cluster):
     Then the request is refused with "insufficient quota to match these scopes"
     """
     assert cli.run({"a": steps}, "--kubeconfig", cluster[0]).verdicts == {"a": "passed"}
+
+
+def test_where_quotas_are_not_enforced_only_what_cannot_come_true_is_given_up(cli):
+    quota = 'Given a quota "q" of pods=9\n'
+    scenarios = {
+        "never": quota + 'When I create a pod "p" with no resources\nThen quota "q" has used pods=1',
+        "@timeout:1 says how long": quota + 'When I create a pod "p" with no resources\nThen quota "q" has used pods=1',
+        "in time": quota + 'And a cron job "w" on the schedule "@every 2s" that keeps no finished jobs\nThen the project holds 1 job',
+    }  # fmt: skip
+    done = cli.run(scenarios, "--cluster=local", "--fault=quota-admission-off", "--timeout=900")
+    assert done.verdicts == {"never": "failed", "says how long": "failed", "in time": "passed"}
+    assert done.results["never"]["message"].endswith("is the ResourceQuota admission plugin off?")
+    assert "Waited 1 s." in done.results["says how long"]["message"]
+
+
+class WithoutQuotaController(LocalServer):
+    def _spawn(self, name, flags, program=""):
+        super()._spawn(name, [*flags, "controllers=*,-resourcequota"] if name == CONTROLLERS else flags, program)
+
+
+def test_a_quota_controller_that_is_off_is_a_problem_of_the_run_and_is_waited_for_once(cli, tmp_path_factory):
+    server = WithoutQuotaController(Spec("local", DEFAULT), tmp_path_factory.mktemp("cluster"))
+    try:
+        scenarios = {"counts": PASSING, "needs no quota": 'Given a secret "s"\nThen the project holds 1 secret'}
+        done = cli.run(scenarios, "--kubeconfig", server.start().kubeconfig, "--timeout=10")
+    finally:
+        server.stop()
+    assert (done.status, done.summary["problems"]) == (1, [NOT_COUNTING])
+    assert (done.verdicts["counts"] != "passed", done.verdicts["needs no quota"]) == (True, "passed")
+    assert "Waited 10 s" not in done.output

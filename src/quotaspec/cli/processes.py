@@ -4,6 +4,7 @@ import atexit
 import subprocess
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
@@ -69,7 +70,7 @@ class Processes:
             try:
                 while wait(futures, _REFRESH_SECONDS).not_done:
                     so_far = [result for journal in list(self._going.values()) for result in journal.results()]
-                    self._bar.count(Summary([*self._ended.scenarios, *so_far]), scenarios)
+                    self._bar.count(Counter(each.verdict for each in (*self._ended.scenarios, *so_far)), scenarios)
             except KeyboardInterrupt:
                 self.interrupted = True
                 pool.shutdown(wait=False, cancel_futures=True)

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 _NOTHING = "no scenario was chosen: check the paths, lines and tags (@slow scenarios need --slow)"
 _PLUGINS = ("pytest_bdd.plugin", "allure_pytest.plugin", "quotaspec.fixtures.plugin", "no:cacheprovider")
+# The first collects garbage five times as it ends, and both only add warnings, which the command does not show.
+_NEEDLESS = ("no:unraisableexception", "no:threadexception")
 
 
 def root() -> Path:
@@ -46,7 +48,7 @@ def targets(places: list[Place]) -> list[str]:
 def call_pytest(arguments: list[str], *plugins: object) -> int:
     os.environ.pop("PYTEST_ADDOPTS", None)
     settings = ["-c", os.devnull, f"--rootdir={root()}", f"--confcutdir={root()}", "-o", "python_files=-"]
-    settings += ["--disable-plugin-autoload", *(word for plugin in _PLUGINS for word in ("-p", plugin))]
+    settings += ["--disable-plugin-autoload", *(word for plugin in (*_PLUGINS, *_NEEDLESS) for word in ("-p", plugin))]
     return int(pytest.main([*settings, *arguments], plugins=list(plugins)))
 
 
