@@ -5,7 +5,7 @@ import contextlib
 from pathlib import Path
 
 from quotaspec.cli.jobs import default_jobs
-from quotaspec.clusters import pool
+from quotaspec.clusters import choice, pool
 from quotaspec.inputs.options import ALL, Options
 from quotaspec.inputs.settings import read_settings
 from quotaspec.model.errors import NoCluster
@@ -28,7 +28,8 @@ def run(arguments: argparse.Namespace) -> int:
         return list_cases(places, asked)
     is_ours = pool.check_choice(options)
     with contextlib.closing(pool.Pool()) as clusters:
-        if not options.kubeconfig:
+        # A download waits until the files are known to be in order.
+        if not options.kubeconfig and choice.is_at_hand(options.cluster or choice.AUTO, options.kubernetes):
             with contextlib.suppress(NoCluster):  # the run meets that again, and puts it into its results
                 clusters.launch(options)
         asked.jobs = options.jobs or default_jobs(options, places, is_ours=is_ours)

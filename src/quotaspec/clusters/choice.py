@@ -34,6 +34,17 @@ def choose(kind: str, release: str | None, fault: str | None) -> tuple[Spec, str
     return spec, "a Docker engine answers" if kind == AUTO else "as asked"
 
 
+def is_at_hand(kind: str, release: str | None) -> bool:
+    """Whether it will be a local cluster, with nothing to download."""
+    if kind == Provider.K3S or not packages.has_control_plane(release or DEFAULT):
+        return False
+    if kind == Provider.LOCAL:
+        return True
+    from quotaspec.clusters import engine
+
+    return not engine.answers()
+
+
 def local_instead(release: str | None, fault: str | None, why_not_k3s: str) -> Spec:
     try:
         return _local(release, fault)

@@ -25,6 +25,12 @@ _STOPPED = ("created", "exited", "dead")
 _SURELY_STARTED_SECONDS = 600
 
 
+def answers() -> bool:
+    with contextlib.suppress(*ENGINE_ERRORS), _connected(ANSWER_SECONDS) as engine:
+        return bool(engine.client.ping())
+    return False
+
+
 def provide_image(release: str) -> None:
     """Pull the image if the engine lacks it. Raises NoCluster with why k3s cannot be had."""
     with contextlib.ExitStack() as stack:

@@ -69,9 +69,13 @@ def install(name: str, specs: list[str], server: Any = None) -> Path:
     return folder / "bin"
 
 
+def has_control_plane(release: str) -> bool:
+    return (cache() / f"kubernetes-{release}" / ".complete").exists()
+
+
 def control_plane(release: str) -> Path:
     name = f"kubernetes-{release}"
-    if (cache() / name / ".complete").exists():
+    if has_control_plane(release):
         return cache() / name / "bin"
     servers = _servers()
     matching = [version for version in servers if release in (str(version), minor(version))]
