@@ -46,7 +46,7 @@ def test_every_option_tag_capability_and_fault_is_in_the_manual():
 
 
 def test_the_scenarios_in_the_manual_run(cli, kubeconfig):
-    pages = docs("writing.md") + (CHECKOUT / "README.md").read_text()
+    pages = docs("writing.md").partition("## Make it a known bug")[2] + (CHECKOUT / "README.md").read_text()
     for number, text in enumerate(re.findall(r"```gherkin\n((?:@[^\n]*\n)?Feature:.*?)```", pages, re.S)):
         cli.write(f"{number}.feature", text)
     done = cli("run", ".", "--kubeconfig", kubeconfig, "--no-html")

@@ -34,7 +34,7 @@ jobs:
       - run: pip install .
       - run: >-
           quotaspec run --cluster "$CLUSTER" --kubernetes "$RELEASE" --cluster-name "$CLUSTER-$RELEASE"
-          --slow --jobs 2 --no-html --out results
+          --slow --no-html --out results
         env:
           CLUSTER: ${{ matrix.cluster }}
           RELEASE: ${{ matrix.kubernetes }}
@@ -64,7 +64,7 @@ jobs:
           CONTENT: ${{ secrets.QUOTASPEC_KUBECONFIG }}
         run: |
           (umask 077 && printf '%s' "$CONTENT" > "$RUNNER_TEMP/config")
-          quotaspec run --kubeconfig "$RUNNER_TEMP/config" --jobs 4 --no-html --out results
+          quotaspec run --kubeconfig "$RUNNER_TEMP/config" --no-html --out results
       - name: Remove what a cancelled run left
         if: always() && env.CONFIGURED == 'true'
         run: quotaspec sweep --kubeconfig "$RUNNER_TEMP/config"
@@ -119,6 +119,7 @@ jobs:
         with:
           name: report
           path: |
+            report/summary.html
             report/index.html
             report/summary.json
             report/junit.xml

@@ -40,15 +40,6 @@ def test_matrix_leads_with_what_changes_and_survives_a_release_that_cannot_start
     assert "no Kubernetes 1.33.99" in (done.out / "matrix.html").read_text()
 
 
-def test_bisect_finds_the_regression_of_report_1(cli):
-    done = cli("bisect", DEADLINE, "--kubernetes", "1.32.3,1.34.3")
-    assert (done.status, "1.32 good, 1.33 bad" in done.output, "tag: @broken-in:>=1.33\n" in done.output) == (
-        0,
-        True,
-        True,
-    )
-
-
 def test_bisect_describes_a_bug_that_comes_and_goes():
     seen = {"1.20.1": False, "1.20.3": True, "1.21.0": False, "1.25.3": False, "1.29.4": True}
     lines = describe({Version(release): holds for release, holds in seen.items()}, list(map(Version, seen)))

@@ -5,18 +5,21 @@ import signal
 
 from packaging.version import Version
 from support.cli import until
+from support.manual import prints, shown_in
 
 from quotaspec.explore.known import known_causes
 from quotaspec.features import FOLDER
 
 
 def test_what_it_writes_fails_and_is_known_so_it_exits_0(cli, kubeconfig):
-    done = cli("explore", "--seed", "1", "--sequences", "8", "--minutes", "9", "--out", "hunt")
-    files = sorted((cli.folder / "hunt/found").glob("*.feature"))
+    [(arguments, shown)] = shown_in("explore.md")
+    done = cli(*arguments, "--minutes", "9")
+    assert prints(done.output, shown)
+    files = sorted((cli.folder / "reports/explore/found").glob("*.feature"))
     assert (done.status, len(files) > 0, f"{len(files)} cause" in done.output) == (0, True, True)
     assert done.output.count("See features/") == len(files)
     assert max(len(re.findall(r"^    (Given|When|Then|And) ", each.read_text(), re.M)) for each in files) <= 8
-    rerun = cli("run", "hunt/found", "--kubeconfig", kubeconfig, "--timeout", "2", "--jobs", "2", "--no-html")
+    rerun = cli("run", files[0].parent, "--kubeconfig", kubeconfig, "--timeout", "2", "--jobs", "2", "--no-html")
     assert list(rerun.verdicts.values()) == ["failed"] * len(files)
 
 

@@ -44,8 +44,11 @@ def nights(module_cli, module_keeper):
     shutil.copy(handle.kubeconfig, team.folder / "prod")
     team.env |= {"PROD_KUBECONFIG": "prod", "STAGING_KUBECONFIG": "staging"}
 
+    workflow = (team.folder / ".github/workflows/nightly.yml").read_text()
+    command = re.search(r"^ +quotaspec (run .*)", workflow, re.M)[1].split()
+
     def night(*arguments):
-        done = team("run", "--on", "all", "--timeout=2", *arguments)
+        done = team(*command, "--timeout=2", *arguments)
         kept.append(replace(done, out=shutil.copytree(done.out, team.folder / f"reports/night-{len(kept)}")))
 
     with socket.socket() as nobody:  # bound, and not listening
