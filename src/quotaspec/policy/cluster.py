@@ -5,7 +5,7 @@ import json
 import secrets
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -68,6 +68,7 @@ class Cluster:
         self._canary_made = 0.0
         self._age_at_look: dict[str, float] = {}
         self._pod_trial: PodTrial | None = None
+        self._ordered: tuple[str, Future[None]] | None = None
 
     @property
     def api_servers(self) -> list[Api]:
@@ -164,6 +165,18 @@ class Cluster:
         answer = self.platform.make_namespace(api, metadata)
         if answer.cause is not Cause.NAME_TAKEN:  # the name is random, so an earlier attempt of ours took it
             answer.require()
+
+    def order_namespace(self) -> None:
+        """Have the next project's namespace made meanwhile. On another's cluster none is made that may not be used."""
+        if self.handle.throwaway and not self._ordered:
+            name = self.new_name()
+            making = self._threads.submit(self.make_namespace, self.api, {"name": name, "labels": self.owner(name)})
+            self._ordered = name, making
+
+    def take_namespace(self) -> tuple[str, Future[None] | None]:
+        """A name for a project, and the request for its namespace if that has been sent."""
+        ordered, self._ordered = self._ordered, None
+        return ordered or (self.new_name(), None)
 
     def policies_in(self, namespace: str) -> list[Json]:
         """Every quota and limit range that applies there, as far as this user may list them."""

@@ -29,7 +29,7 @@ class Made:
 class Ownership:
     def __init__(self, cluster: Cluster, parent: "Ownership | None" = None) -> None:
         self._cluster = cluster
-        self.namespace = cluster.new_name()
+        self.namespace, self.making = cluster.take_namespace()
         self.namespaces = [self.namespace]
         self.current = self.namespace  # where requests go, in a scenario with several projects
         self.made: list[Made] = []

@@ -78,7 +78,10 @@ class Project:
         self.close()
 
     def open(self) -> None:
-        self.cluster.make_namespace(self.api, {"name": self.namespace, "labels": self._ownership.labels})
+        if making := self._ownership.making:
+            making.result()
+        else:
+            self.cluster.make_namespace(self.api, {"name": self.namespace, "labels": self._ownership.labels})
         self._ownership.add(self.kind(NAMESPACES), "", self.namespace)
         self._enforcement.await_cluster_policies(self.namespace)
 

@@ -41,8 +41,12 @@ def check_permissions(cluster: Cluster) -> None:
 
 
 def survey(cluster: Cluster, capabilities: Capabilities) -> Findings:
-    findings = Findings(problems=enforcement_problems(cluster))
-    found = [name for name in Capability if _has(capabilities, name, findings)]
+    findings = Findings()
+    cluster.await_accounts(cluster.canary_namespace)  # both threads need it
+    with ThreadPoolExecutor(1) as pool:
+        problems = pool.submit(enforcement_problems, cluster)
+        found = [name for name in Capability if _has(capabilities, name, findings)]
+        findings.problems += problems.result()
     findings.remarks.insert(0, f"capabilities: {', '.join(found) or 'none'}")
     for policy in cluster.own_policies:
         title = f'{policy["kind"].removeprefix("Applied")} "{name_of(policy)}"'
