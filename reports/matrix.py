@@ -19,7 +19,6 @@ MARKS = {
     Verdict.INCONCLUSIVE: "UNSURE",
     Verdict.SKIPPED: "-",
 }
-LEGEND = ", ".join(f"{mark} = {verdict}" for verdict, mark in MARKS.items())
 
 
 class Shift(enum.StrEnum):
@@ -80,6 +79,12 @@ class Matrix:
         pairs = (pair for pair in itertools.pairwise(firsts) if len({(each.name, each.fault) for each in pair}) == 1)
         upgrades = (self._upgrade(before.environment, after.environment) for before, after in pairs)
         self.upgrades = [upgrade for upgrade in upgrades if upgrade.shifts]
+
+    @property
+    def legend(self) -> str:
+        used = {row.mark(environment) for row in self.rows for environment in self.columns}
+        meanings = {**{mark: verdict.value for verdict, mark in MARKS.items()}, "?": "not run"}
+        return ", ".join(f"{mark} = {meaning}" for mark, meaning in meanings.items() if mark in used)
 
     def _upgrade(self, before: str, after: str) -> Upgrade:
         rows = (row.results for row in self.rows if {before, after} <= row.results.keys())

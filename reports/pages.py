@@ -11,7 +11,6 @@ from markupsafe import Markup
 
 from quotaspec.model.text import printable
 from quotaspec.reports import terminal
-from quotaspec.reports.matrix import LEGEND
 from quotaspec.reports.overview import Overview
 
 _HERE = Path(__file__).parent
@@ -26,7 +25,7 @@ def summaries(page: Overview) -> dict[str, str]:
     """The page as HTML and as Markdown, by extension."""
     script = (_HERE / "search.js").read_text()
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    values = {"page": page, "legend": LEGEND, "most_explained": _MOST_EXPLAINED}
+    values = {"page": page, "most_explained": _MOST_EXPLAINED}
     values |= {"explanation": terminal.explanation, "cause": terminal.cause, "skips": terminal.skips}
     values |= {"script": Markup(script), "script_hash": f"sha256-{digest}"}
     return {extension: render(f"summary.{extension}", **values) for extension in ("html", "md")}

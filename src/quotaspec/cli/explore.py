@@ -126,7 +126,7 @@ def explore(arguments: argparse.Namespace) -> int:
 def _fails_at_its_last_step(text: str, kubeconfig: str) -> bool:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "pyproject.toml").touch()  # so that no conftest.py above it is read
+        (folder / "pyproject.toml").write_text("[tool.quotaspec]")  # so that nothing above it is read
         (folder / "found.feature").write_text(text)
         options = [f"--kubeconfig={kubeconfig}", f"--timeout={_STEP_SECONDS}", "--no-html", "--out=out"]
         command = [sys.executable, "-P", "-m", "quotaspec", "run", "found.feature", *options]

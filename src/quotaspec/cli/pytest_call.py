@@ -21,7 +21,7 @@ from quotaspec.model.text import printable
 if TYPE_CHECKING:
     from quotaspec.fixtures.cases import Case
 
-_NOTHING = "no scenario was chosen: check the paths, lines and tags (@slow scenarios need --slow)"
+_NOTHING = "no scenario was chosen: check the paths, lines and tags, in the settings too (@slow scenarios need --slow)"
 _PLUGINS = ("pytest_bdd.plugin", "allure_pytest.plugin", "quotaspec.fixtures.plugin", "no:cacheprovider")
 # The first collects garbage five times as it ends, and both only add warnings, which the command does not show.
 _NEEDLESS = ("no:unraisableexception", "no:threadexception")

@@ -29,7 +29,9 @@ class Entry:
 
 def entries() -> list[Entry]:
     own = [path for path in (root() / "conftest.py", root() / "features") if path.exists()]
-    collected = Collected(["--slow", *dict.fromkeys(str(path.resolve()) for path in (features.FOLDER, *own))])
+    collected = Collected(
+        ["--slow", "--tags=", *dict.fromkeys(str(path.resolve()) for path in (features.FOLDER, *own))]
+    )
 
     from quotaspec.fixtures.cases import step_lines
     from quotaspec.fixtures.compat import all_definitions
