@@ -69,7 +69,8 @@ def summary(run: Summary, *, with_failures: bool = True) -> list[str]:
             f"accepted{where}:", Verdict.KNOWN_BUG, [f"{_line(each)}. {each.accepted}" for each in accepted]
         )
     for verdict in (Verdict.KNOWN_BUG, Verdict.FIXED):
-        lines += _section(f"{verdict}:", verdict, list(dict.fromkeys(map(_line, run.having(verdict)))))
+        in_order = sorted(run.having(verdict), key=lambda each: (each.file, each.line))
+        lines += _section(f"{verdict}:", verdict, list(dict.fromkeys(map(_line, in_order))))
     races = [[each.tally_of_tries, each.verdict, _line(each)] for each in run.scenarios if each.tries]
     lines += _section("races:", Verdict.NOT_SHOWN, columns(races).splitlines())
     lines += failures(run, Verdict.BROKEN, *([Verdict.FAILED] if with_failures else []))
