@@ -115,17 +115,28 @@ def test_sound_namespaces_have_no_finding_and_one_unit_of_drift_in_each_is_found
     dice = random.Random(seed)
     tenants = [fill(dice, tenant()) for _ in range(12)]
     assert found(audit(*tenants)) == []
-    planted = []
+    planted, may_heal = [], []
     for each in tenants:
         chosen = dice.choice(each.request("GET", "quota")["items"])
         name, key = chosen["metadata"]["name"], dice.choice(sorted(chosen["status"]["used"]))
         # A pod that is being deleted may rightly be charged or not, so the drift must exceed all that those cost.
         leaving = any("deletionTimestamp" in one["metadata"] for one in each.request("GET", "pod")["items"])
         drift = 2**40 if leaving else 1
-        each.falsify(name, used={key: f"{int((quantity(chosen['status']['used'][key]) + drift) * 1000)}m"})
+        false = quantity(chosen["status"]["used"][key]) + drift
+        each.falsify(name, used={key: f"{int(false * 1000)}m"})
         planted.append((each.name, f"usage-wrong ResourceQuota/{name} {key}"))
+        if leaving:
+            may_heal.append((planted[-1], each, name, key, false))
     report = audit(*tenants)
-    assert ([(each.namespace, each.title) for each in report.findings], report.gaps) == (sorted(planted), [])
+    # Every 20 s the pod collector fails such pods, which makes the controller recount. Then there is nothing to find.
+    healed = {
+        finding
+        for finding, each, name, key, false in may_heal
+        if quantity(each.request("GET", "quota", name)["status"]["used"][key]) < false
+    }
+    findings = [(each.namespace, each.title) for each in report.findings]
+    assert len(healed) < len(planted)
+    assert ([each for each in findings if each not in healed], report.gaps) == (sorted({*planted} - healed), [])
 
 
 @contextlib.contextmanager
